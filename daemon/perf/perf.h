@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The sampling source that uses perf_event_open. */
+#ifndef GATOR_DAEMON_PERF_PERF_H
+#define GATOR_DAEMON_PERF_PERF_H
+
+#include "daemon/source.h"
+
+/*
+ * Fails only for want of memory. A kernel that refuses perf events shows as a setup warning in
+ * describe(), and as an error with cause and remedy in prepare().
+ */
+int gator_perf_source_new(struct gator_source **source, struct gator_error *error);
+
+#endif
