@@ -32,6 +32,7 @@ static inline void gator_free(void *memory)
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -19,7 +19,11 @@
 #define GATOR_DEPTH_MAX 128
 /* Counter totals that a sample or a switch carries. */
 #define GATOR_CARRIED_MAX 40
+/* Keys that the TOTALS records of one CPU name, all told. */
+#define GATOR_TOTALS_MAX 64
 #define GATOR_COMM_SIZE 16
+/* A path or a core's name, with its NUL. */
+#define GATOR_PATH_MAX 4096
 
 enum gator_stream {
 	GATOR_STREAM_CONTROL, /* BEGIN and CORE, and whatever gatord's own loop adds */

@@ -3,30 +3,7 @@
 #ifndef GATOR_PROTOCOL_TASKS_H
 #define GATOR_PROTOCOL_TASKS_H
 
-#include "protocol/record.h"
-
-/* A mapped file or kernel module. It lives as long as a mapping or a process refers to it. */
-struct gator_file {
-	uint64_t inode;
-	uint32_t major;
-	uint32_t minor;
-	uint32_t kind;	/* GATOR_MAPPING_FILE, _VDSO or _MODULE */
-	int32_t cookie; /* 0 until the translator names it */
-	bool sampled;	/* the translator has reported it */
-	uint32_t references;
-	uint64_t hash;
-	struct gator_file *same_hash;
-	char path[];
-};
-
-struct gator_range {
-	uint64_t start;
-	uint64_t end;
-	uint64_t offset;
-	struct gator_file *file; /* NULL for anonymous memory */
-};
-
-struct gator_space;
+#include "protocol/space.h"
 
 struct gator_process {
 	uint32_t pid;

@@ -14,6 +14,8 @@ struct gator_translator_options {
 	uint8_t response;
 	/* For our own captures: give the vDSO a cookie, and mark cut stacks. */
 	bool extended;
+	/* For gatorfs, whose reader supplies the Proc frames. */
+	bool without_proc;
 	/* Takes one whole frame with its prefix. Every advance writes out all open frames. */
 	int (*write)(void *context, const void *data, size_t size);
 	/* Optional. A stack has touched @file, in process @pid, for the first time. */
