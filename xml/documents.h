@@ -52,14 +52,10 @@ int gator_configuration_parse(struct gator_selection *selection, const void *tex
 			      struct gator_error *error);
 
 /* The session document. The parser allocates the strings; the builder only reads them. */
-struct gator_settings {
+struct gator_session {
 	uint32_t buffer_mib; /* 0 for streaming; 1, 4 or 16 for a one-shot buffer */
-	/*
-	 * Hertz, 0 for none. The document gives the nearest of the protocol's four names and, for
-	 * any other rate, the number in an attribute that only our gatord reads.
-	 */
-	uint32_t rate;
-	uint32_t duration;  /* seconds; 0 for no limit */
+	uint32_t rate;	   /* hertz, 0 for none; built as the nearest of the four that have names */
+	uint32_t duration; /* seconds; 0 for no limit */
 	uint32_t live_rate; /* milliseconds; 0 for none */
 	bool unwind;
 	bool exclude_kernel;
@@ -71,14 +67,11 @@ struct gator_settings {
 	size_t image_count;
 };
 
-int gator_settings_build(const struct gator_settings *settings, struct gator_buffer *out);
-/* Replaces the content of @settings, zeroed or parsed before, but only on success. */
-int gator_settings_parse(struct gator_settings *settings, const void *text, size_t size,
-			 struct gator_error *error);
-void gator_settings_clear(struct gator_settings *settings);
-
-/* Reads "none", "low", "normal", "high" or a number of hertz, as -r takes them. */
-int gator_rate_parse(const char *text, uint32_t *rate, struct gator_error *error);
+int gator_session_build(const struct gator_session *session, struct gator_buffer *out);
+/* Replaces the content of @session, zeroed or parsed before, but only on success. */
+int gator_session_parse(struct gator_session *session, const void *text, size_t size,
+			struct gator_error *error);
+void gator_session_clear(struct gator_session *session);
 
 struct gator_captured {
 	uint32_t protocol; /* the builder writes 680 whatever this says */
