@@ -19,8 +19,8 @@ int gator_choose(struct gator_selection *selection, const struct gator_inventory
 
 /*
  * Adds, as optional counters, what is recorded when nothing is asked for: cycles and instructions
- * where the target has them, and the system counters that cost next to nothing. Returns 0 or
- * -ENOMEM.
+ * where the target has them, and the CPU activity charts, which cost nothing as they are derived.
+ * Returns 0 or -ENOMEM.
  */
 int gator_choose_defaults(struct gator_selection *selection,
 			  const struct gator_inventory *inventory);

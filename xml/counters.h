@@ -13,7 +13,10 @@
 
 #define GATOR_NAME_SIZE 128
 #define GATOR_CLUSTERS_MAX 8
-#define GATOR_SELECTION_MAX 512
+#define GATOR_SLOTS_MAX 32
+#define GATOR_SELECTION_MAX 2048
+#define GATOR_OFFERS_MAX 8192
+#define GATOR_WARNINGS_MAX 1024
 
 /* Counters that both sampling sources offer under these names. */
 #define GATOR_PAGE_FAULTS "Linux_page_faults"
@@ -58,7 +61,7 @@ struct gator_inventory {
 	size_t warning_count;
 	/* Entries beyond the built-in ones: -e and -E files, then what sources add (sensors). */
 	struct gator_catalogue catalogue;
-	/* An addition ran out of memory, or of clusters. Whoever builds a document reports it. */
+	/* An addition ran out of memory or passed a limit. Whoever builds a document reports it. */
 	bool failed;
 };
 
@@ -123,6 +126,8 @@ void gator_cluster_add_event(struct gator_cluster *cluster, uint32_t event);
 
 /* The number of a slot such as "ARMv8_Cortex_A53_cnt2", or -1 if @name is not a slot. */
 int gator_slot_number(const char *name);
+/* The length of @name without its closing digits: that of the set, if it is a slot. */
+size_t gator_slot_set_length(const char *name);
 
 /* One counter to collect. */
 struct gator_counter {

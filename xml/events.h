@@ -13,6 +13,9 @@ enum gator_class {
 	GATOR_CLASS_ACTIVITY,
 };
 
+/* By enum gator_class, then NULL. */
+extern const char *const gator_class_names[];
+
 #define GATOR_NO_EVENT (-1)
 
 /* In a catalogue no string is NULL: one that is not given is empty. */
@@ -42,8 +45,7 @@ struct gator_catalogue {
 	struct gator_event *events;
 	size_t count;
 	bool replaces; /* gatord -e: set it to leave the built-in entries out of events XML */
-	/* Private: the elements of the parsed documents, to be passed on as they are. */
-	struct gator_buffer elements;
+	struct _xmlNode *kept; /* private: the parsed documents' elements, to be passed on */
 };
 
 /* Copies @event, whose strings may be NULL. Returns 0 or -ENOMEM. */
