@@ -4,7 +4,12 @@
 #define GATOR_PROTOCOL_ANNOTATION_H
 
 #include "protocol/buffer.h"
+#include "protocol/frame_reader.h"
 
+/* A connection opens with "ANNOTATE 5\n", a tid, a pid and a flag. */
+#define GATOR_ANNOTATION_OPENING 20
+/* A message starts with its code and the length of its body. */
+#define GATOR_ANNOTATION_HEADER 5
 /* Longer messages, which only pictures can be, are skipped and counted as damaged. */
 #define GATOR_ANNOTATION_MAX (16U << 20)
 
@@ -28,12 +33,6 @@ enum gator_annotation_kind {
 	GATOR_ANNOTATION_JOB_BEGIN,	   /* view, job, track, colour, text */
 	GATOR_ANNOTATION_JOB_DEPENDENCIES, /* view, job, parent, dependencies */
 	GATOR_ANNOTATION_JOB_END,	   /* view, job */
-};
-
-/* Bytes as the application sent them: not terminated, and not always valid UTF-8. */
-struct gator_span {
-	const char *data;
-	size_t size;
 };
 
 /* Modes from this one up mean the RGB bytes; lower ones pick a colour of the viewer's theme. */
@@ -64,7 +63,7 @@ struct gator_annotation_counter {
 	struct gator_span units;
 };
 
-/* Fields that a kind does not fill are zero. */
+/* Fields that a kind does not fill are zero. Text is as it was sent, so not always UTF-8. */
 struct gator_annotation {
 	enum gator_annotation_kind kind;
 	/* From a socket: absolute CLOCK_MONOTONIC_RAW. From gatorfs: what the caller passed in. */
@@ -104,12 +103,12 @@ struct gator_annotation_stream {
 	/* Private. */
 	struct gator_buffer pending;
 	uint64_t skip;
+	size_t scanned;
 	uint64_t time;
 	uint32_t tid;
 	uint32_t pid;
 	bool global_ids;
 	bool opened;
-	bool foreign;
 };
 
 /*
@@ -126,6 +125,9 @@ int gator_annotation_feed(struct gator_annotation_stream *stream, const void *by
 int gator_annotation_feed_gatorfs(struct gator_annotation_stream *stream, const void *bytes,
 				  size_t size, uint64_t time, gator_annotation_fn deliver,
 				  void *context);
+
+/* Whether these first GATOR_ANNOTATION_OPENING bytes of a connection announce annotations. */
+bool gator_annotation_is_opening(const void *bytes);
 
 /* Frees the memory and zeroes the stream, ready for another connection. */
 void gator_annotation_stream_clear(struct gator_annotation_stream *stream);

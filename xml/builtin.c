@@ -52,6 +52,8 @@ static const struct gator_builtin builtins[] = {
 	{ MEMORY("bufferram"), TEXT("Memory", "Buffers", "Memory that caches block devices") },
 	{ MEMORY("cached"), TEXT("Memory", "Cached", "Memory that caches files") },
 	{ MEMORY("slab"), TEXT("Memory", "Slab", "Memory that holds the kernel's own objects") },
+	{ GATOR_MULTIPLEXED, .class = GATOR_CLASS_ABSOLUTE,
+	  TEXT("Profiler", "Multiplexed", "The key of a counter whose counts are estimates") },
 	{ "gator_samples_taken", .per_cpu = true,
 	  TEXT("Profiler", "Samples due", "Samples kept, lost and missed") },
 	{ "gator_lost_samples", .per_cpu = true,

@@ -26,6 +26,9 @@
 #define GATOR_TRACEPOINT_SET "Linux_tracepoint_cnt"
 #define GATOR_TRACEPOINT_SLOTS 4
 
+/* No target offers it; the perf source adds it to the selection of a capture that may need it. */
+#define GATOR_MULTIPLEXED "gator_multiplexed"
+
 /* The CPUs of one kind of core. */
 struct gator_cluster {
 	char prefix[64]; /* of its counter names: "ARMv8_Cortex_A53" */
