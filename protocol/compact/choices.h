@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Lists of the items seen in some context, each kept roughly in order of frequency, so that a
+ * common item has a small rank. Finding, ranking and promoting take constant time.
+ */
+#ifndef GATOR_PROTOCOL_COMPACT_CHOICES_H
+#define GATOR_PROTOCOL_COMPACT_CHOICES_H
+
+#include "protocol/compact/hash.h"
+
+#define CHOICES_MAX 16384
+#define CHOICE_SLOTS (2 * CHOICES_MAX)
+#define CHOICE_PLACES (3 * CHOICES_MAX)
+
+/* A zeroed list is empty. Its owner zeroes it again when the choices are cleared. */
+struct gator_choice_list {
+	uint16_t start; /* in gator_choices.places */
+	uint16_t count;
+};
+
+struct gator_choice {
+	uint32_t key; /* the context, and the item in the low half */
+	uint16_t rank;
+	uint16_t hits; /* wraps, which lets old favourites fade */
+};
+
+struct gator_choices {
+	uint32_t count;
+	uint32_t places_used;
+	bool full;				  /* an item could not be added */
+	struct gator_choice entries[CHOICES_MAX]; /* from 1 */
+	uint16_t places[CHOICE_PLACES];		  /* the lists' entry numbers, by rank */
+	uint16_t index[CHOICE_SLOTS];
+};
+
+static inline uint32_t gator_choice_key(uint32_t context, uint32_t item)
+{
+	return context << 16 | item;
+}
+
+/* Returns the slot of the index that holds the entry's number, or the free one that should. */
+static inline uint16_t *gator_choices_find(struct gator_choices *choices, uint32_t key)
+{
+	uint32_t slot = first_slot(key, CHOICE_SLOTS);
+
+	while (choices->index[slot] && choices->entries[choices->index[slot]].key != key)
+		slot = (slot + 1) % CHOICE_SLOTS;
+	return &choices->index[slot];
+}
+
+static inline uint16_t gator_choices_item(const struct gator_choices *choices,
+					  const struct gator_choice_list *list, uint32_t rank)
+{
+	return (uint16_t)choices->entries[choices->places[list->start + rank]].key;
+}
+
+/* Counts a use. The item changes places with the one at half its rank, once it has more hits. */
+static inline void gator_choices_use(struct gator_choices *choices,
+				     const struct gator_choice_list *list, uint32_t rank)
+{
+	uint16_t *places = choices->places + list->start;
+	uint16_t number = places[rank];
+	uint16_t rival = places[rank / 2];
+
+	if (++choices->entries[number].hits <= choices->entries[rival].hits)
+		return;
+	places[rank / 2] = number;
+	places[rank] = rival;
+	choices->entries[number].rank = rank / 2;
+	choices->entries[rival].rank = rank;
+}
+
+/* Puts an item last in its list. Returns the entry's number, or 0 if there is no room. */
+uint16_t gator_choices_add(struct gator_choices *choices, struct gator_choice_list *list,
+			   uint32_t key);
+void gator_choices_clear(struct gator_choices *choices, bool indexed);
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Paths: the callers of a stack, without its PC, numbered from 1 in order of appearance. Path 0
+ * is empty. A path that is new is spelled by a walk from the frames that it shares with the last.
+ */
+#ifndef GATOR_PROTOCOL_COMPACT_PATHS_H
+#define GATOR_PROTOCOL_COMPACT_PATHS_H
+
+#include "protocol/compact/sites.h"
+#include "protocol/record.h"
+
+#define PATHS_MAX 8192
+#define PATH_SLOTS (2 * PATHS_MAX)
+#define PATH_FRAMES (96 * 1024)
+/* User paths are ranked for each group of processes, and kernel paths for each of user PCs. */
+#define PATH_CONTEXTS 64
+
+enum gator_part {
+	PART_USER,
+	PART_KERNEL,
+	PARTS
+};
+
+struct gator_path {
+	uint32_t start; /* in gator_paths.frames */
+	uint16_t depth;
+	uint16_t check; /* the encoder's: some bits of the hash */
+};
+
+struct gator_paths {
+	uint32_t count; /* the last number given */
+	uint32_t frames_used;
+	struct gator_choice_list lists[PARTS * PATH_CONTEXTS];
+	struct gator_path entries[PATHS_MAX];
+	uint16_t frames[PATH_FRAMES]; /* sites, innermost first */
+	uint16_t index[PATH_SLOTS];
+	struct gator_choices choices;
+};
+
+/* Whether the two paths of one more sample might not fit. */
+static inline bool gator_paths_full(const struct gator_paths *paths)
+{
+	return paths->count + PARTS >= PATHS_MAX ||
+	       paths->frames_used + PARTS * GATOR_DEPTH_MAX > PATH_FRAMES || paths->choices.full;
+}
+
+/* The site of a path's innermost frame, or the root. */
+static inline uint16_t gator_paths_caller(const struct gator_paths *paths, uint16_t path)
+{
+	return path ? paths->frames[paths->entries[path].start] : 0;
+}
+
+/*
+ * Each codes the @callers of one part of a stack, innermost first, and returns their path.
+ * @last is the path that came before in this thread; any number will do.
+ */
+uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
+			 struct gator_columns *out, enum gator_part part, uint32_t context,
+			 uint16_t last, const uint64_t *callers, uint32_t depth);
+uint16_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
+			 struct gator_columns *in, enum gator_part part, uint32_t context,
+			 uint16_t last, uint64_t *callers);
+
+void gator_paths_clear(struct gator_paths *paths, bool indexed);
+
+#endif

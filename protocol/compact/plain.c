@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Every other record goes in COLUMN_TEXT, where zlib matches it with earlier ones. The fields
+ * that would spoil the match are first lifted out of the copy, and coded as numbers.
+ */
+#include "protocol/compact/model.h"
+
+#define PAGE_SHIFT 12
+
+/* One piece of code serves both directions: it lifts fields out of a record, or puts them back. */
+struct lift {
+	struct gator_model *model;
+	bool encoding;
+};
+
+/* Returns the true value of the field. */
+static uint64_t lift_wide(const struct lift *lift, enum gator_column column, uint64_t *field,
+			  uint64_t predicted)
+{
+	uint64_t value = *field;
+
+	if (!lift->encoding)
+		return *field = predicted + get_difference(&lift->model->columns, column);
+	put_difference(&lift->model->columns, column, value - predicted);
+	*field = 0;
+	return value;
+}
+
+static uint32_t lift_id(const struct lift *lift, uint32_t *field, uint32_t predicted)
+{
+	uint64_t wide = *field;
+	uint32_t value = lift_wide(lift, COLUMN_FIELD, &wide, predicted);
+
+	*field = wide;
+	return value;
+}
+
+static void lift_values(const struct lift *lift, struct gator_value *values, size_t count,
+			uint64_t owner)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint64_t *last =
+			&lift->model->values[first_slot(owner << 32 ^ values[i].key, MODEL_VALUES)];
+
+		*last = lift_wide(lift, COLUMN_FIELD, &values[i].value, *last);
+	}
+}
+
+/* What stays behind is the mapping as it would be in the first page of memory. */
+static void lift_mapping(const struct lift *lift, struct gator_mapping *mapping)
+{
+	struct gator_model *model = lift->model;
+	uint64_t page = mapping->start >> PAGE_SHIFT;
+	uint64_t shift;
+
+	model->mapping_page = lift_wide(lift, COLUMN_DISTANCE, &page, model->mapping_page);
+	shift = model->mapping_page << PAGE_SHIFT;
+	mapping->start += lift->encoding ? -shift : shift;
+	mapping->end += lift->encoding ? -shift : shift;
+}
+
+/* The record is valid both with its fields and without them. */
+static void lift_fields(const struct lift *lift, void *record)
+{
+	struct gator_model *model = lift->model;
+	struct gator_stream_model *stream = gator_model_stream(model);
+	struct gator_record *head = record;
+	struct gator_totals *totals = record;
+	struct gator_values *values = record;
+	struct gator_thread *thread = record;
+	struct gator_mapping *mapping = record;
+	uint32_t tid = 0;
+
+	stream->time = lift_wide(lift, COLUMN_FIELD, &head->time, stream->time);
+	/* A tid of 0 stays; any other leaves a 1 behind. */
+	if (head->tid) {
+		tid = model->plain_tid = lift_id(lift, &head->tid, model->plain_tid);
+		if (lift->encoding)
+			head->tid = 1;
+	}
+
+	switch (head->type) {
+	case GATOR_RECORD_TOTALS:
+		lift_values(lift, totals->values, totals->count, model->stream_number);
+		break;
+	case GATOR_RECORD_VALUES:
+		lift_values(lift, values->values, values->count,
+			    (uint64_t)values->process * GATOR_CPUS_MAX + values->cpu);
+		break;
+	case GATOR_RECORD_THREAD:
+		tid = lift_id(lift, &thread->pid, tid);
+		if (thread->event == GATOR_THREAD_FORK)
+			lift_id(lift, &thread->parent_tid, lift_id(lift, &thread->parent, tid));
+		break;
+	case GATOR_RECORD_MAPPING:
+		model->plain_tid = lift_id(lift, &mapping->pid, model->plain_tid);
+		lift_mapping(lift, mapping);
+		break;
+	default:
+		break;
+	}
+}
+
+void gator_plain_put(struct gator_model *model, const struct gator_record *record)
+{
+	struct lift lift = { .model = model, .encoding = true };
+
+	put_symbol(&model->columns, COLUMN_OP, OP_PLAIN);
+	/* All that goes in this column is a multiple of 8 bytes long, so the copy is aligned. */
+	lift_fields(&lift,
+		    put_bytes(&model->columns, COLUMN_TEXT, record, gator_record_size(record)));
+}
+
+void gator_plain_get(struct gator_model *model, struct gator_record *record)
+{
+	struct lift lift = { .model = model };
+	struct gator_columns *in = &model->columns;
+	size_t size;
+
+	get_bytes(in, COLUMN_TEXT, record, sizeof(*record));
+	size = gator_record_size(record);
+	if (size < sizeof(*record) || size > GATOR_RECORD_MAX) {
+		in->damaged = true;
+		return;
+	}
+	get_bytes(in, COLUMN_TEXT, record + 1, size - sizeof(*record));
+	if (gator_record_valid(record, size))
+		lift_fields(&lift, record);
+	else
+		in->damaged = true;
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Code built without frame pointers leaves data in stacks: heap pointers, counts and text. So a
+ * new address is spelled as a distance from the nearest of several bases, or else as text.
+ */
+#include "protocol/compact/sites.h"
+
+#define HINTS 2
+#define CANDIDATES (HINTS + SITE_BASES)
+/* An address this near to a base takes its place. */
+#define SAME_BASE (1 << 14)
+#define TOO_FAR (1ULL << 36)
+#define ALIGNMENT 16
+
+/* The symbols of COLUMN_BASE. */
+enum spelling {
+	SPELL_KNOWN,
+	SPELL_TEXT,
+	SPELL_DISTANCE,				     /* plus the candidate */
+	SPELL_ALIGNED = SPELL_DISTANCE + CANDIDATES, /* the same, in units of ALIGNMENT */
+	SPELLINGS = SPELL_ALIGNED + CANDIDATES,
+};
+
+static void list_candidates(const struct gator_sites *sites, uint16_t caller, uint16_t near,
+			    uint64_t candidates[CANDIDATES])
+{
+	candidates[0] = sites->entries[near].address;
+	candidates[1] = sites->entries[caller].address;
+	memcpy(candidates + HINTS, sites->bases, sizeof(sites->bases));
+}
+
+static unsigned int nearest(const uint64_t *candidates, unsigned int count, uint64_t address)
+{
+	uint64_t least = UINT64_MAX;
+	unsigned int best = 0;
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (distance(address - candidates[i]) < least) {
+			least = distance(address - candidates[i]);
+			best = i;
+		}
+	}
+	return best;
+}
+
+static uint16_t add_site(struct gator_sites *sites, uint64_t address)
+{
+	unsigned int base = nearest(sites->bases, SITE_BASES, address);
+
+	if (distance(address - sites->bases[base]) >= SAME_BASE)
+		base = SITE_BASES - 1;
+	memmove(sites->bases + 1, sites->bases, base * sizeof(*sites->bases));
+	sites->bases[0] = address;
+
+	sites->entries[++sites->count] = (struct gator_site){ .address = address };
+	return sites->count;
+}
+
+static void put_new(struct gator_sites *sites, struct gator_columns *out, uint64_t address,
+		    uint16_t caller, uint16_t near)
+{
+	uint64_t candidates[CANDIDATES];
+	uint64_t difference;
+	unsigned int best;
+
+	list_candidates(sites, caller, near, candidates);
+	best = nearest(candidates, CANDIDATES, address);
+	difference = address - candidates[best];
+	if (distance(difference) >= TOO_FAR) {
+		put_symbol(out, COLUMN_BASE, SPELL_TEXT);
+		put_bytes(out, COLUMN_TEXT, &address, sizeof(address));
+	} else if (difference % ALIGNMENT) {
+		put_symbol(out, COLUMN_BASE, SPELL_DISTANCE + best);
+		put_difference(out, COLUMN_DISTANCE, difference);
+	} else {
+		put_symbol(out, COLUMN_BASE, SPELL_ALIGNED + best);
+		put_difference(out, COLUMN_DISTANCE, (int64_t)difference / ALIGNMENT);
+	}
+}
+
+uint16_t gator_sites_put(struct gator_sites *sites, struct gator_columns *out, uint64_t address,
+			 uint16_t caller, uint16_t near)
+{
+	uint16_t *slot = gator_sites_find(sites, address);
+
+	if (*slot) {
+		put_symbol(out, COLUMN_BASE, SPELL_KNOWN);
+		put_number(out, COLUMN_NUMBER, *slot - 1);
+	} else {
+		put_new(sites, out, address, caller, near);
+		*slot = add_site(sites, address);
+	}
+	return *slot;
+}
+
+uint16_t gator_sites_get(struct gator_sites *sites, struct gator_columns *in, uint16_t caller,
+			 uint16_t near)
+{
+	unsigned int spelling = get_symbol(in, COLUMN_BASE);
+	uint64_t candidates[CANDIDATES];
+	uint64_t address = 0;
+
+	if (spelling == SPELL_KNOWN && sites->count)
+		return get_below(in, COLUMN_NUMBER, sites->count) + 1;
+
+	list_candidates(sites, caller, near, candidates);
+	if (spelling == SPELL_KNOWN || spelling >= SPELLINGS)
+		in->damaged = true;
+	else if (spelling == SPELL_TEXT)
+		get_bytes(in, COLUMN_TEXT, &address, sizeof(address));
+	else if (spelling < SPELL_ALIGNED)
+		address =
+			candidates[spelling - SPELL_DISTANCE] + get_difference(in, COLUMN_DISTANCE);
+	else
+		address = candidates[spelling - SPELL_ALIGNED] +
+			  get_difference(in, COLUMN_DISTANCE) * ALIGNMENT;
+	return add_site(sites, address);
+}
+
+void gator_sites_clear(struct gator_sites *sites, bool indexed)
+{
+	if (indexed && sites->count)
+		memset(sites->index, 0, sizeof(sites->index));
+	sites->count = 0;
+	memset(sites->bases, 0, sizeof(sites->bases));
+	memset(&sites->entries[0], 0, sizeof(sites->entries[0]));
+}

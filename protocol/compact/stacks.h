@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Stacks are coded from the root inwards, each piece in the context of the one before: the user
+ * path, the link register, the user PC, the kernel path, the kernel PC.
+ */
+#ifndef GATOR_PROTOCOL_COMPACT_STACKS_H
+#define GATOR_PROTOCOL_COMPACT_STACKS_H
+
+#include "protocol/compact/paths.h"
+
+/* What a stack has. The sample's operation carries these bits. */
+#define STACK_USER 1
+#define STACK_KERNEL 2
+#define STACK_LINK_IS_CALLER 4 /* the link register repeats the innermost user caller */
+#define STACK_LINK_OTHER 8     /* with neither bit, it is 0 */
+#define STACK_FORMS 16
+
+/* A zeroed one is empty. A table that fills up is emptied, at the same sample on both sides. */
+struct gator_stacks {
+	struct gator_sites sites;
+	struct gator_choices pcs;
+	struct gator_paths paths;
+};
+
+static inline unsigned int gator_stack_form(const struct gator_sample *sample)
+{
+	const uint64_t *user = sample->data + sample->counters + sample->kernel;
+	unsigned int form = (sample->user ? STACK_USER : 0) | (sample->kernel ? STACK_KERNEL : 0);
+
+	if (!sample->link)
+		return form;
+	if (sample->user > 1 && sample->link == user[1])
+		return form | STACK_LINK_IS_CALLER;
+	return form | STACK_LINK_OTHER;
+}
+
+/* @last holds the thread's latest paths. */
+void gator_stacks_put(struct gator_stacks *stacks, struct gator_columns *out, unsigned int form,
+		      uint16_t last[PARTS], const struct gator_sample *sample);
+/* Given the sample's pid and number of counters, fills in its link register and both parts. */
+void gator_stacks_get(struct gator_stacks *stacks, struct gator_columns *in, unsigned int form,
+		      uint16_t last[PARTS], struct gator_sample *sample);
+
+/* @indexed is true for the encoder. */
+void gator_stacks_clear(struct gator_stacks *stacks, bool indexed);
+
+#endif
