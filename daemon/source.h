@@ -39,6 +39,7 @@ struct gator_plan {
 	 */
 	struct gator_selection *selection;
 	uint32_t next_key; /* the next free key of gatord's; a taker adds 2 */
+	char notice[512]; /* prepare() may say here what it has changed, for the user */
 };
 
 struct gator_source;

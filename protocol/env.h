@@ -26,6 +26,9 @@ static inline void gator_free(void *memory)
 	kvfree(memory);
 }
 
+#define gator_load_acquire smp_load_acquire
+#define gator_store_release smp_store_release
+
 #else
 
 #include <errno.h>
@@ -46,6 +49,8 @@ static inline void gator_free(void *memory)
 	free(memory);
 }
 
+#define gator_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+#define gator_store_release(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))

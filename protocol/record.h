@@ -57,7 +57,7 @@ enum gator_key {
 extern const char *const gator_account_names[GATOR_ACCOUNTS];
 
 enum gator_record_type {
-	GATOR_RECORD_PAD, /* fills the end of a ring; never reaches a sink */
+	GATOR_RECORD_PAD, /* never valid, so that zeroed memory is no record */
 	GATOR_RECORD_BEGIN,
 	GATOR_RECORD_CORE,
 	GATOR_RECORD_SAMPLE,

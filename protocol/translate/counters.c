@@ -6,7 +6,8 @@
 static uint8_t *open_block(struct gator_translator *translator, struct gator_translator_cpu *cpu,
 			   uint32_t count)
 {
-	uint8_t *out = gator_frame_reserve(&translator->writer, &cpu->counters, PACKED(2 * count + 2));
+	uint8_t *out =
+		gator_frame_reserve(&translator->writer, &cpu->counters, PACKED(2 * count + 2));
 
 	return out ? gator_pack64(gator_pack(out, GATOR_BLOCK_TIME), cpu->time) : NULL;
 }
@@ -147,7 +148,8 @@ int gator_translate_values(struct gator_translator *translator, struct gator_tra
 	if (values->process)
 		out = gator_pack(gator_pack(out, GATOR_BLOCK_PROCESS), values->process);
 	for (uint32_t i = 0; i < values->count; i++)
-		out = gator_pack64(gator_pack32(out, values->values[i].key), values->values[i].value);
+		out = gator_pack64(gator_pack32(out, values->values[i].key),
+				   values->values[i].value);
 	gator_frame_commit(&cpu->counters, out);
 	return 0;
 }

@@ -32,7 +32,8 @@ int gator_translate_begin(struct gator_translator *translator, const struct gato
 int gator_translate_core(struct gator_translator *translator, const struct gator_core *core)
 {
 	struct gator_frame *frame = &translator->frames[GATOR_FRAME_SUMMARY];
-	uint8_t *out = gator_frame_reserve(&translator->writer, frame, PACKED(4) + strlen(core->name));
+	uint8_t *out =
+		gator_frame_reserve(&translator->writer, frame, PACKED(4) + strlen(core->name));
 
 	if (!out)
 		return translator->writer.error;

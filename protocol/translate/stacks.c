@@ -10,7 +10,8 @@ static int fill_entry(struct gator_translator *translator, struct gator_entry *e
 	const struct gator_translator_options *options = &translator->options;
 	const struct gator_range *range = process ? gator_process_find(process, address) : NULL;
 	struct gator_file *file = range ? range->file : NULL;
-	int32_t cookie = process == translator->modules ? GATOR_COOKIE_KERNEL : GATOR_COOKIE_UNKNOWN;
+	int32_t cookie =
+		process == translator->modules ? GATOR_COOKIE_KERNEL : GATOR_COOKIE_UNKNOWN;
 	uint64_t offset = address;
 
 	if (file && (file->kind != GATOR_MAPPING_VDSO || options->extended)) {

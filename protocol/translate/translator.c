@@ -2,7 +2,7 @@
 /* The translator as a sink: its lifetime, and which messages each record becomes. */
 #include "protocol/translate/translator.h"
 
-static struct gator_translator_cpu *get_cpu(struct gator_translator *translator, uint32_t core)
+static struct gator_translator_cpu *ensure_cpu(struct gator_translator *translator, uint32_t core)
 {
 	struct gator_translator_cpu *cpu = translator->cpus[core];
 
@@ -56,7 +56,8 @@ static int on_totals(struct gator_translator *translator, struct gator_translato
 	gator_translate_time(translator, &totals->head, &cpu->time);
 	if (!result)
 		result = gator_translate_totals(translator, cpu, totals);
-	if (result || !(totals->flags & (GATOR_TOTALS_START | GATOR_TOTALS_GAP | GATOR_TOTALS_STOP)))
+	if (result ||
+	    !(totals->flags & (GATOR_TOTALS_START | GATOR_TOTALS_GAP | GATOR_TOTALS_STOP)))
 		return result;
 	cpu->running = !stops;
 	return gator_translate_switch(translator, cpu, stops ? 0 : totals->head.tid,
@@ -79,7 +80,7 @@ static int on_tasks(struct gator_translator *translator, struct gator_translator
 
 static int on_values(struct gator_translator *translator, const struct gator_values *values)
 {
-	struct gator_translator_cpu *cpu = get_cpu(translator, values->cpu);
+	struct gator_translator_cpu *cpu = ensure_cpu(translator, values->cpu);
 
 	return cpu ? gator_translate_values(translator, cpu, values) : -ENOMEM;
 }
@@ -90,8 +91,9 @@ static int translate(struct gator_translator *translator, struct gator_translato
 	const void *body = record;
 
 	if (unlikely(!translator->begun))
-		return record->type == GATOR_RECORD_BEGIN ? gator_translate_begin(translator, body) :
-							    -EPROTO;
+		return record->type == GATOR_RECORD_BEGIN ?
+			       gator_translate_begin(translator, body) :
+			       -EPROTO;
 	switch (record->type) {
 	case GATOR_RECORD_SAMPLE:
 		return on_sample(translator, cpu, body);
@@ -128,7 +130,7 @@ static int translator_push(struct gator_sink *sink, uint32_t stream, const void 
 	if (stream >= GATOR_STREAMS_MAX)
 		return -EINVAL;
 	/* What belongs to no CPU is told on the first. */
-	cpu = get_cpu(translator, stream < GATOR_STREAM_CPU0 ? 0 : stream - GATOR_STREAM_CPU0);
+	cpu = ensure_cpu(translator, stream < GATOR_STREAM_CPU0 ? 0 : stream - GATOR_STREAM_CPU0);
 	if (!cpu)
 		return -ENOMEM;
 

@@ -32,7 +32,7 @@ struct gator_translator_cpu {
 	struct gator_frame sched;
 	uint64_t time; /* the latest in any of these frames */
 	uint64_t unmapped;
-	bool running; /* between START and STOP */
+	bool running;	  /* between START and STOP */
 	uint32_t carried; /* the first so many totals */
 	uint32_t count;
 	struct gator_running_total totals[GATOR_TOTALS_MAX + 1]; /* one is the translator's own */
@@ -75,7 +75,8 @@ static inline uint8_t *gator_translate_stamp(struct gator_translator *translator
 					     enum gator_frame_type type,
 					     const struct gator_record *record)
 {
-	return gator_pack64(out, gator_translate_time(translator, record, &translator->times[type]));
+	return gator_pack64(out,
+			    gator_translate_time(translator, record, &translator->times[type]));
 }
 
 /* threads.c */
