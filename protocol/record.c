@@ -18,7 +18,6 @@ static const uint8_t fixed_size[GATOR_RECORD_TYPES] = {
 	[GATOR_RECORD_VALUES] = sizeof(struct gator_values),
 	[GATOR_RECORD_THREAD] = sizeof(struct gator_thread),
 	[GATOR_RECORD_MAPPING] = sizeof(struct gator_mapping),
-	[GATOR_RECORD_IDLE] = sizeof(struct gator_idle),
 	[GATOR_RECORD_ANNOTATE] = sizeof(struct gator_bytes),
 	[GATOR_RECORD_EXTERNAL] = sizeof(struct gator_bytes),
 };

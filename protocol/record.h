@@ -67,7 +67,6 @@ enum gator_record_type {
 	GATOR_RECORD_THREAD,
 	GATOR_RECORD_EXIT, /* a bare header: thread @tid has gone */
 	GATOR_RECORD_MAPPING,
-	GATOR_RECORD_IDLE,
 	GATOR_RECORD_ANNOTATE,
 	GATOR_RECORD_EXTERNAL,
 	GATOR_RECORD_TYPES, /* sinks pass on or skip any type from here up */
@@ -215,12 +214,6 @@ struct gator_mapping {
 	uint32_t major;
 	uint32_t minor;
 	char path[];
-};
-
-/* On a CPU's stream. */
-struct gator_idle {
-	struct gator_record head;
-	int64_t state; /* the idle state entered, or -1 on waking */
 };
 
 /*

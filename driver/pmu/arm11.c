@@ -54,6 +54,7 @@ static int arm11_open(struct gator_pmu *pmu)
 
 static uint64_t read_cycles(const struct gator_tally *tally)
 {
+	(void)tally;
 	return arm11_read(CYCLES);
 }
 

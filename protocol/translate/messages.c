@@ -74,20 +74,6 @@ int gator_translate_exit(struct gator_translator *translator, struct gator_trans
 	return 0;
 }
 
-int gator_translate_idle(struct gator_translator *translator, uint32_t core,
-			 const struct gator_idle *idle)
-{
-	struct gator_frame *frame = &translator->frames[GATOR_FRAME_IDLE];
-	uint8_t *out = gator_frame_reserve(&translator->writer, frame, PACKED(3));
-
-	if (!out)
-		return translator->writer.error;
-	out = gator_pack32(out, idle->state);
-	out = gator_translate_stamp(translator, out, GATOR_FRAME_IDLE, &idle->head);
-	gator_frame_commit(frame, gator_pack32(out, core));
-	return 0;
-}
-
 int gator_translate_annotate(struct gator_translator *translator, const struct gator_bytes *bytes)
 {
 	struct gator_frame *frame = &translator->frames[GATOR_FRAME_ANNOTATE];

@@ -109,8 +109,6 @@ static int translate(struct gator_translator *translator, struct gator_translato
 		return on_tasks(translator, cpu, record);
 	case GATOR_RECORD_CORE:
 		return gator_translate_core(translator, body);
-	case GATOR_RECORD_IDLE:
-		return gator_translate_idle(translator, cpu->sched.core, body);
 	case GATOR_RECORD_ANNOTATE:
 		return gator_translate_annotate(translator, body);
 	case GATOR_RECORD_EXTERNAL:

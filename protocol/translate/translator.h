@@ -106,8 +106,6 @@ int gator_translate_switch(struct gator_translator *translator, struct gator_tra
 			   uint32_t tid, uint32_t reason);
 int gator_translate_exit(struct gator_translator *translator, struct gator_translator_cpu *cpu,
 			 uint32_t tid);
-int gator_translate_idle(struct gator_translator *translator, uint32_t core,
-			 const struct gator_idle *idle);
 int gator_translate_annotate(struct gator_translator *translator, const struct gator_bytes *bytes);
 int gator_translate_external(struct gator_translator *translator, const struct gator_bytes *bytes);
 

@@ -116,7 +116,6 @@ static size_t fill_body(struct mill *mill, unsigned int type, void *record)
 	struct gator_totals *totals = record;
 	struct gator_values *values = record;
 	struct gator_thread *thread = record;
-	struct gator_idle *idle = record;
 	struct gator_bytes *bytes = record;
 
 	switch (type) {
@@ -152,9 +151,6 @@ static size_t fill_body(struct mill *mill, unsigned int type, void *record)
 		return sizeof(*thread);
 	case GATOR_RECORD_MAPPING:
 		return fill_mapping(mill, record);
-	case GATOR_RECORD_IDLE:
-		idle->state = (int64_t)field(mill, mill_below(mill, 3)) ^ -1;
-		return sizeof(*idle);
 	case GATOR_RECORD_ANNOTATE:
 	case GATOR_RECORD_EXTERNAL:
 		bytes->size = mill_below(mill, 40);
