@@ -185,7 +185,7 @@ START_TEST(a_fork_inherits_and_an_exec_or_a_new_holder_of_the_number_does_not)
 	sample(7, 14, WORDS(1001));
 	ck_assert_str_eq(frames(GATOR_FRAME_BACKTRACE), "1 10 2 8 8 2 21 1 11 -1 8 8 -1 1001 1 "
 							"12 2 7 7 2 21 1 14 -1 7 7 -1 1001 1 ");
-	ck_assert_str_eq(frames(GATOR_FRAME_NAME), "7=sh 2=/bin/sh 8=sh 8=ls 7=new ");
+	ck_assert_str_eq(frames(GATOR_FRAME_NAME), "7=sh 8=sh 2=/bin/sh 8=ls 7=new ");
 }
 END_TEST
 
