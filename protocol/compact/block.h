@@ -46,7 +46,7 @@ int gator_block_pack(struct gator_packer *packer, struct gator_columns *columns,
 		     enum gator_block_kind kind);
 
 /* Returns the size of the block that starts with these untrusted bytes, or -EPROTO. */
-int gator_block_size(const uint8_t header[sizeof(struct gator_block_header)],
+int gator_block_size(const uint8_t bytes[sizeof(struct gator_block_header)],
 		     struct gator_error *error);
 
 /* Opens a whole block for reading. @columns is valid until the next call. */
