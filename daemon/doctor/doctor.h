@@ -28,7 +28,10 @@ int gator_doctor_run(const struct gator_doctor_options *options, struct gator_bu
 
 struct gator_inventory;
 
-/* Adds the module's troubles as setup warnings. The perf source's describe() adds its own. */
+/*
+ * Adds each finding that is not ok as a setup warning. It takes as long as gator_doctor_run(), so
+ * it is for a counters document; a source's describe() adds the quick ones by itself.
+ */
 int gator_doctor_warn(const struct gator_doctor_options *options,
 		      struct gator_inventory *inventory);
 

@@ -5,10 +5,14 @@
 
 #include "daemon/source.h"
 
+struct gator_pmus;
+
 /*
  * Fails only for want of memory. A kernel that refuses perf events shows as a setup warning in
- * describe(), and as an error with cause and remedy in prepare().
+ * describe(), and as an error with cause and remedy in prepare(). @pmus, which may be NULL,
+ * outlives the source.
  */
-int gator_perf_source_new(struct gator_source **source, struct gator_error *error);
+int gator_perf_source_new(const struct gator_pmus *pmus, struct gator_source **source,
+			  struct gator_error *error);
 
 #endif
