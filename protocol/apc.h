@@ -68,7 +68,7 @@ int gator_apc_flush(struct gator_apc *apc, struct gator_error *error);
  * has made up: never text from an agent.
  */
 
-/* Appends to a file that grows during the capture. */
+/* Appends to one of the few files that grow during the capture. @name outlives the writer. */
 int gator_apc_append(struct gator_apc *apc, const char *name, const void *data, size_t size,
 		     struct gator_error *error);
 
@@ -83,6 +83,9 @@ void gator_apc_drop(struct gator_apc *apc, const char *name, int fd);
 /* Stores the content of the regular file @source as @name. */
 int gator_apc_copy(struct gator_apc *apc, const char *name, int source, struct gator_error *error);
 
+/* Makes @name a hard link to @source, if the two lie on one file system that has such links. */
+bool gator_apc_link(struct gator_apc *apc, const char *name, const char *source);
+
 /* The folder's descriptor, for reading side files back. It stays the writer's. */
 int gator_apc_folder(const struct gator_apc *apc);
 
@@ -92,7 +95,7 @@ int gator_apc_set_status(struct gator_apc *apc, int status, struct gator_error *
 /* Flushes, and writes the completion mark. */
 int gator_apc_complete(struct gator_apc *apc, struct gator_error *error);
 
-/* Flushes a committed folder, which stays, marked complete or not. Removes any other. */
+/* Flushes a committed folder, which stays, marked complete or not. Removes any other. Takes NULL. */
 void gator_apc_close(struct gator_apc *apc);
 
 #endif

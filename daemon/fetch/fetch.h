@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Serves what a host needs to name the addresses of one capture: images, the vDSO, kernel symbols
- * and JIT maps. It gives out only what that capture saw. The messages are in protocol/fetch.h.
- * One lives from the start of a capture until its connection closes.
+ * Answers the requests of protocol/fetch.h for one capture. It gives out only what that capture
+ * saw, and no request names a path.
  */
 #ifndef GATOR_DAEMON_FETCH_FETCH_H
 #define GATOR_DAEMON_FETCH_FETCH_H
@@ -12,21 +11,25 @@
 
 struct gator_fetch;
 
-/* Returns NULL when out of memory. @next outlives the calls to the sink. */
-struct gator_fetch *gator_fetch_new(struct gator_sink *next);
+/* Returns NULL when out of memory. */
+struct gator_fetch *gator_fetch_new(void);
+/* Takes NULL. */
 void gator_fetch_free(struct gator_fetch *fetch);
 
-/* Stands first behind the sources: it notes mappings, and hands everything on unchanged. */
-struct gator_sink *gator_fetch_sink(struct gator_fetch *fetch);
+/* It must see the capture's records as the sources give them, while their processes may live. */
+struct gator_sink *gator_fetch_tap(struct gator_fetch *fetch);
 
-/* Queues a host's request. Fails if that is malformed, or too many are waiting. */
-int gator_fetch_request(struct gator_fetch *fetch, const void *body, size_t size,
+/* Queues a request. Fails if that is malformed, or too many are waiting. */
+int gator_fetch_request(struct gator_fetch *fetch, const void *request, size_t size,
 			struct gator_error *error);
 
+/* Whether a request is waiting. */
+bool gator_fetch_busy(const struct gator_fetch *fetch);
+
 /*
- * Makes the next reply, of at most 64 KiB, and returns its size; 0 when none is due. *body is valid
- * until the next call. Call it whenever the link has nothing else to send.
+ * While busy: does a short step of work, and returns the size of the reply at *reply, which is
+ * valid until the next call. A step may yield none.
  */
-size_t gator_fetch_reply(struct gator_fetch *fetch, const void **body);
+size_t gator_fetch_step(struct gator_fetch *fetch, const uint8_t **reply);
 
 #endif
