@@ -37,4 +37,5 @@ include mk/rules/compile.mk
 include $(sort $(wildcard mk/*.mk))
 include mk/rules/programs.mk
 include mk/rules/lint.mk
+include mk/rules/board.mk
 include mk/rules/test.mk

@@ -16,10 +16,10 @@ format:
 	@clang-format -i $(LINT_C) </dev/null
 
 lint:
-	@tools/install-packages lint
+	@tools/install-packages lint board arm64
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-steps
 
-lint-steps: lint-format lint-shell lint-python lint-tidy $(LINT_STEPS)
+lint-steps: lint-format lint-shell lint-python lint-tidy lint-modules $(LINT_STEPS)
 
 lint-format:
 	@$(if $(LINT_C),clang-format --dry-run --Werror $(LINT_C))
