@@ -76,10 +76,56 @@ static inline void note_callee(uint16_t *callees, uint32_t rank, uint16_t site)
 	callees[rank] = site;
 }
 
-/* Each step inwards is the frame's rank among its caller's callees, in unary. */
+/*
+ * A step inwards is in unary: the first callee, then one that is not listed, then the other
+ * callees. It takes no bits where the list is empty.
+ */
+static inline uint16_t put_step(struct gator_sites *sites, struct gator_columns *out,
+				uint16_t *callees, uint16_t site, uint64_t address)
+{
+	uint32_t rank = 0;
+
+	while (rank < SITE_CALLEES && callees[rank] &&
+	       sites->entries[callees[rank]].address != address)
+		rank++;
+	if (rank < SITE_CALLEES && callees[rank]) {
+		uint32_t zeros = rank + (rank > 0);
+
+		put_bits(out, 1U << zeros, zeros + 1);
+		site = callees[rank];
+	} else {
+		if (rank)
+			put_bits(out, 2, 2);
+		site = gator_sites_put(sites, out, address, site, callees[0]);
+	}
+	note_callee(callees, rank, site);
+	return site;
+}
+
+static uint16_t get_step(struct gator_sites *sites, struct gator_columns *in, uint16_t *callees,
+			 uint16_t site)
+{
+	uint32_t zeros = 0;
+	uint32_t rank = 0;
+
+	while (callees[0] && zeros <= SITE_CALLEES && !get_bits(in, 1))
+		zeros++;
+	if (!callees[0] || zeros == 1) {
+		while (rank < SITE_CALLEES && callees[rank])
+			rank++;
+		site = gator_sites_get(sites, in, site, callees[0]);
+	} else {
+		rank = zeros - (zeros > 0);
+		site = rank < SITE_CALLEES ? callees[rank] : 0;
+		in->damaged |= !site;
+	}
+	note_callee(callees, rank, site);
+	return site;
+}
+
 static uint16_t put_walk(struct gator_paths *paths, struct gator_sites *sites,
-			 struct gator_columns *out, uint16_t last, const uint64_t *callers,
-			 uint32_t depth)
+			 struct gator_columns *out, uint16_t *roots, uint16_t last,
+			 const uint64_t *callers, uint32_t depth)
 {
 	const uint16_t *old = frames_of(paths, last) + paths->entries[last].depth;
 	uint32_t left = depth;
@@ -91,35 +137,22 @@ static uint16_t put_walk(struct gator_paths *paths, struct gator_sites *sites,
 		site = *--old;
 		left--;
 	}
-	put_number(out, COLUMN_DEPTH, depth - left);
-	put_number(out, COLUMN_DEPTH, left);
+	put_number(out, COLUMN_KEPT, depth - left);
+	put_number(out, COLUMN_STEPS, left);
 	frames = add_path(paths, last, depth - left, depth);
-
 	while (left--) {
-		uint16_t *callees = sites->entries[site].callees;
-		uint32_t rank = 0;
-
-		while (rank < SITE_CALLEES && callees[rank] &&
-		       sites->entries[callees[rank]].address != callers[left])
-			rank++;
-		if (rank < SITE_CALLEES && callees[rank]) {
-			put_bits(out, 1U << rank, rank + 1);
-			site = callees[rank];
-		} else {
-			put_bits(out, 0, rank);
-			site = gator_sites_put(sites, out, callers[left], site, callees[0]);
-		}
-		note_callee(callees, rank, site);
+		site = put_step(sites, out, site ? sites->entries[site].callees : roots, site,
+				callers[left]);
 		frames[left] = site;
 	}
 	return paths->count;
 }
 
 static uint16_t get_walk(struct gator_paths *paths, struct gator_sites *sites,
-			 struct gator_columns *in, uint16_t last)
+			 struct gator_columns *in, uint16_t *roots, uint16_t last)
 {
-	uint32_t kept = get_below(in, COLUMN_DEPTH, paths->entries[last].depth + 1);
-	uint32_t left = get_below(in, COLUMN_DEPTH, GATOR_DEPTH_MAX - kept);
+	uint32_t kept = get_below(in, COLUMN_KEPT, paths->entries[last].depth + 1);
+	uint32_t left = get_below(in, COLUMN_STEPS, GATOR_DEPTH_MAX - kept);
 	uint16_t *frames;
 	uint16_t site;
 
@@ -129,26 +162,11 @@ static uint16_t get_walk(struct gator_paths *paths, struct gator_sites *sites,
 	}
 	frames = add_path(paths, last, kept, kept + left);
 	site = kept ? frames[left] : 0;
-
 	while (left--) {
-		uint16_t *callees = sites->entries[site].callees;
-		uint32_t rank = 0;
-
-		while (rank < SITE_CALLEES && callees[rank] && !get_bits(in, 1))
-			rank++;
-		if (rank < SITE_CALLEES && callees[rank])
-			site = callees[rank];
-		else
-			site = gator_sites_get(sites, in, site, callees[0]);
-		note_callee(callees, rank, site);
+		site = get_step(sites, in, site ? sites->entries[site].callees : roots, site);
 		frames[left] = site;
 	}
 	return paths->count;
-}
-
-static uint32_t list_number(enum gator_part part, uint32_t context)
-{
-	return part * PATH_CONTEXTS + context % PATH_CONTEXTS;
 }
 
 uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
@@ -156,7 +174,7 @@ uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
 			 uint16_t last, const uint64_t *callers, uint32_t depth)
 {
 	enum gator_column column = COLUMN_USER_PATH + part;
-	uint32_t list = list_number(part, context);
+	struct gator_path_context *seen = &paths->contexts[context];
 	struct gator_choices *choices = &paths->choices;
 	uint16_t *choice;
 	uint16_t path = 0;
@@ -176,25 +194,25 @@ uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
 		known = *slot;
 		if (!known) {
 			put_number(out, column, PATH_NEW);
-			*slot = put_walk(paths, sites, out, last, callers, depth);
+			*slot = put_walk(paths, sites, out, seen->roots, last, callers, depth);
 			paths->entries[*slot].check = (uint16_t)hash;
 		}
 		path = *slot;
 	}
 
-	choice = gator_choices_find(choices, gator_choice_key(list, path));
+	choice = gator_choices_find(choices, gator_choice_key(context, path));
 	if (*choice) {
 		uint32_t rank = choices->entries[*choice].rank;
 
 		put_number(out, column, PATH_RANKED + rank);
-		gator_choices_use(choices, &paths->lists[list], rank);
+		gator_choices_use(choices, &seen->paths, rank);
 		return path;
 	}
 	if (known) {
 		put_number(out, column, PATH_KNOWN);
 		put_number(out, COLUMN_NUMBER, path);
 	}
-	*choice = gator_choices_add(choices, &paths->lists[list], gator_choice_key(list, path));
+	*choice = gator_choices_add(choices, &seen->paths, gator_choice_key(context, path));
 	return path;
 }
 
@@ -202,9 +220,9 @@ uint16_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 			 struct gator_columns *in, enum gator_part part, uint32_t context,
 			 uint16_t last, uint64_t *callers)
 {
-	uint32_t list = list_number(part, context);
+	struct gator_path_context *seen = &paths->contexts[context];
 	uint32_t code =
-		get_below(in, COLUMN_USER_PATH + part, PATH_RANKED + paths->lists[list].count);
+		get_below(in, COLUMN_USER_PATH + part, PATH_RANKED + seen->paths.count);
 	const uint16_t *frames;
 	uint16_t path;
 
@@ -213,13 +231,13 @@ uint16_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 	if (code == PATH_SAME) {
 		path = last;
 	} else if (code >= PATH_RANKED) {
-		path = gator_choices_item(&paths->choices, &paths->lists[list], code - PATH_RANKED);
-		gator_choices_use(&paths->choices, &paths->lists[list], code - PATH_RANKED);
+		path = gator_choices_item(&paths->choices, &seen->paths, code - PATH_RANKED);
+		gator_choices_use(&paths->choices, &seen->paths, code - PATH_RANKED);
 	} else {
-		path = code == PATH_NEW ? get_walk(paths, sites, in, last) :
+		path = code == PATH_NEW ? get_walk(paths, sites, in, seen->roots, last) :
 					  get_below(in, COLUMN_NUMBER, paths->count + 1);
-		gator_choices_add(&paths->choices, &paths->lists[list],
-				  gator_choice_key(list, path));
+		gator_choices_add(&paths->choices, &seen->paths,
+				  gator_choice_key(context, path));
 	}
 
 	frames = frames_of(paths, path);
@@ -234,6 +252,6 @@ void gator_paths_clear(struct gator_paths *paths, bool indexed)
 		memset(paths->index, 0, sizeof(paths->index));
 	paths->count = 0;
 	paths->frames_used = 0;
-	memset(paths->lists, 0, sizeof(paths->lists));
+	memset(paths->contexts, 0, sizeof(paths->contexts));
 	gator_choices_clear(&paths->choices, indexed);
 }

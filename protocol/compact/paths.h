@@ -6,14 +6,14 @@
 #ifndef GATOR_PROTOCOL_COMPACT_PATHS_H
 #define GATOR_PROTOCOL_COMPACT_PATHS_H
 
+#include "protocol/compact/choices.h"
 #include "protocol/compact/sites.h"
 #include "protocol/record.h"
 
 #define PATHS_MAX 8192
 #define PATH_SLOTS (2 * PATHS_MAX)
 #define PATH_FRAMES (96 * 1024)
-/* User paths are ranked for each group of processes, and kernel paths for each of user PCs. */
-#define PATH_CONTEXTS 64
+#define PATH_CONTEXTS 2048
 
 enum gator_part {
 	PART_USER,
@@ -27,10 +27,16 @@ struct gator_path {
 	uint16_t check; /* the encoder's: some bits of the hash */
 };
 
+/* What has been seen after the PCs that hash to this context. */
+struct gator_path_context {
+	struct gator_choice_list paths;
+	uint16_t roots[SITE_CALLEES];
+};
+
 struct gator_paths {
 	uint32_t count; /* the last number given */
 	uint32_t frames_used;
-	struct gator_choice_list lists[PARTS * PATH_CONTEXTS];
+	struct gator_path_context contexts[PATH_CONTEXTS];
 	struct gator_path entries[PATHS_MAX];
 	uint16_t frames[PATH_FRAMES]; /* sites, innermost first */
 	uint16_t index[PATH_SLOTS];
@@ -44,7 +50,7 @@ static inline bool gator_paths_full(const struct gator_paths *paths)
 	       paths->frames_used + PARTS * GATOR_DEPTH_MAX > PATH_FRAMES || paths->choices.full;
 }
 
-/* The site of a path's innermost frame, or the root. */
+/* The site of a path's innermost frame, or 0. */
 static inline uint16_t gator_paths_caller(const struct gator_paths *paths, uint16_t path)
 {
 	return path ? paths->frames[paths->entries[path].start] : 0;
@@ -52,7 +58,7 @@ static inline uint16_t gator_paths_caller(const struct gator_paths *paths, uint1
 
 /*
  * Each codes the @callers of one part of a stack, innermost first, and returns their path.
- * @last is the path that came before in this thread; any number will do.
+ * @context is below PATH_CONTEXTS. @last is the path that came before in this thread; any number will do.
  */
 uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
 			 struct gator_columns *out, enum gator_part part, uint32_t context,

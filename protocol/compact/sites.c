@@ -9,7 +9,7 @@
 #define CANDIDATES (HINTS + SITE_BASES)
 /* An address this near to a base takes its place. */
 #define SAME_BASE (1 << 14)
-#define TOO_FAR (1ULL << 36)
+#define TOO_FAR (1ULL << 30)
 #define ALIGNMENT 16
 
 /* The symbols of COLUMN_BASE. */
@@ -43,7 +43,7 @@ static unsigned int nearest(const uint64_t *candidates, unsigned int count, uint
 	return best;
 }
 
-static uint16_t add_site(struct gator_sites *sites, uint64_t address)
+static void add_base(struct gator_sites *sites, uint64_t address)
 {
 	unsigned int base = nearest(sites->bases, SITE_BASES, address);
 
@@ -51,7 +51,12 @@ static uint16_t add_site(struct gator_sites *sites, uint64_t address)
 		base = SITE_BASES - 1;
 	memmove(sites->bases + 1, sites->bases, base * sizeof(*sites->bases));
 	sites->bases[0] = address;
+}
 
+static uint16_t add_site(struct gator_sites *sites, uint64_t address)
+{
+	if (address >> 48 == 0 || address >> 48 == 0xffff)
+		add_base(sites, address);
 	sites->entries[++sites->count] = (struct gator_site){ .address = address };
 	return sites->count;
 }
@@ -123,5 +128,4 @@ void gator_sites_clear(struct gator_sites *sites, bool indexed)
 		memset(sites->index, 0, sizeof(sites->index));
 	sites->count = 0;
 	memset(sites->bases, 0, sizeof(sites->bases));
-	memset(&sites->entries[0], 0, sizeof(sites->entries[0]));
 }

@@ -1,23 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * Sites: the addresses seen in stacks, numbered from 1 in order of appearance, with what has
- * followed each. Site 0 stands for the root of every stack.
+ * followed each. Site 0 stands for none.
  */
 #ifndef GATOR_PROTOCOL_COMPACT_SITES_H
 #define GATOR_PROTOCOL_COMPACT_SITES_H
 
-#include "protocol/compact/choices.h"
 #include "protocol/compact/columns.h"
+#include "protocol/compact/hash.h"
 
 #define SITES_MAX 16384
 #define SITE_SLOTS (2 * SITES_MAX)
-#define SITE_CALLEES 6
+#define SITE_CALLEES 8
 #define SITE_BASES 8
 
 struct gator_site {
 	uint64_t address;
 	uint16_t callees[SITE_CALLEES]; /* next frames inwards, likeliest first, then zeros */
-	struct gator_choice_list pcs;	/* sampled PCs that had this site as their caller */
 };
 
 struct gator_sites {

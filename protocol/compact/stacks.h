@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Stacks are coded from the root inwards, each piece in the context of the one before: the user
- * path, the link register, the user PC, the kernel path, the kernel PC.
+ * A stack is coded piece by piece, each in the context of the one before: the user PC, the link
+ * register, the user path, the kernel path, the kernel PC. The user PC leads because it tells the
+ * most about its callers, above all where those are garbage.
  */
 #ifndef GATOR_PROTOCOL_COMPACT_STACKS_H
 #define GATOR_PROTOCOL_COMPACT_STACKS_H
@@ -15,9 +16,14 @@
 #define STACK_LINK_OTHER 8     /* with neither bit, it is 0 */
 #define STACK_FORMS 16
 
+/* PCs are ranked in lists: two for user PCs, and many for link registers and for kernel PCs. */
+#define PC_CONTEXTS 1024
+#define PC_LISTS (2 + 2 * PC_CONTEXTS)
+
 /* A zeroed one is empty. A table that fills up is emptied, at the same sample on both sides. */
 struct gator_stacks {
 	struct gator_sites sites;
+	struct gator_choice_list pc_lists[PC_LISTS];
 	struct gator_choices pcs;
 	struct gator_paths paths;
 };
@@ -37,7 +43,7 @@ static inline unsigned int gator_stack_form(const struct gator_sample *sample)
 /* @last holds the thread's latest paths. */
 void gator_stacks_put(struct gator_stacks *stacks, struct gator_columns *out, unsigned int form,
 		      uint16_t last[PARTS], const struct gator_sample *sample);
-/* Given the sample's pid and number of counters, fills in its link register and both parts. */
+/* Given the sample's number of counters, fills in its link register and both parts. */
 void gator_stacks_get(struct gator_stacks *stacks, struct gator_columns *in, unsigned int form,
 		      uint16_t last[PARTS], struct gator_sample *sample);
 
