@@ -33,6 +33,7 @@ struct gator_plan {
 	size_t pid_count;
 	/* pids[0] is our child, which calls exec once every source has started. */
 	bool launched;
+	const char *program; /* argv[0] of the launched command, or NULL */
 	/*
 	 * In prepare(), a source claims each counter that is its own and has no key yet by giving
 	 * it one. The sampling source goes first.

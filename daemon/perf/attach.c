@@ -93,22 +93,19 @@ static int list_threads(const struct gator_perf_capture *capture, struct gator_b
 	return result;
 }
 
-static int check_root(struct gator_perf_capture *capture, pid_t given, struct gator_error *error)
+static int check_root(struct gator_perf_capture *capture, pid_t pid, struct gator_error *error)
 {
 	struct perf_event_attr attr = gator_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	pid_t pid = gator_perf_process_of(given);
 	int result;
 
-	if (!pid)
-		return gator_fail(error, -ESRCH, "there is no process %d", given);
 	attr.exclude_kernel = 1;
-	result = gator_perf_try(&attr, given, -1);
+	result = gator_perf_try(&attr, pid, -1);
 	if (result == -EACCES || result == -EPERM)
 		return gator_fail(
 			error, result,
 			"this user may not profile process %d, which is another user's or "
 			"privileged; run as root",
-			given);
+			pid);
 	if (gator_buffer_append(&capture->roots, &pid, sizeof(pid)))
 		return gator_fail(error, -ENOMEM, "out of memory");
 	return 0;

@@ -33,7 +33,8 @@ static int open_rings(struct gator_perf_capture *capture, struct gator_error *er
 	const struct gator_plan *plan = capture->plan;
 	size_t page_size = getpagesize();
 	size_t wanted = plan->ring_pages ? plan->ring_pages * page_size :
-					   gator_perf_ring_size(capture->machine, plan->rate);
+					   gator_perf_ring_size(capture->machine, plan->rate) *
+						   (capture->stack_bytes ? 2 : 1);
 	size_t size = wanted;
 	int result;
 

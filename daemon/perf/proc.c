@@ -77,16 +77,6 @@ int gator_perf_list_threads(pid_t pid, struct gator_buffer *tids)
 	return list_ids(path, tids);
 }
 
-pid_t gator_perf_process_of(pid_t tid)
-{
-	char text[512];
-	const char *field;
-
-	gator_perf_read_text(text, sizeof(text), "/proc/%d/status", tid);
-	field = strstr(text, "\nTgid:");
-	return field ? (pid_t)strtol(field + strlen("\nTgid:"), NULL, 10) : 0;
-}
-
 struct family_member {
 	pid_t pid;
 	bool listed;

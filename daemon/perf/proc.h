@@ -14,9 +14,6 @@ int gator_perf_list_processes(struct gator_buffer *pids);
 int gator_perf_list_tree(const pid_t *roots, size_t count, struct gator_buffer *pids);
 int gator_perf_list_threads(pid_t pid, struct gator_buffer *tids);
 
-/* The process that thread @tid belongs to, or 0. */
-pid_t gator_perf_process_of(pid_t tid);
-
 /* These put THREAD and MAPPING records, stamped @time. */
 void gator_perf_describe_thread(struct gator_perf_output *output, pid_t pid, pid_t tid,
 				uint64_t time);

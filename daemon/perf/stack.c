@@ -1,15 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A sample's call chain and user registers. */
+#include <elf.h>
+#include <stdio.h>
+#include <unistd.h>
+
 #include "daemon/perf/capture.h"
 #include "daemon/perf/files.h"
+#include "protocol/aarch32.h"
 
 /* Kernel frames to allow for in front of the user's, which share one limit with them. */
 #define KERNEL_FRAMES 64
 
 /* Bits of perf's register mask. An arm64 kernel gives a 32-bit program's registers as x0 on. */
-#define ARM_LR 14
-#define ARM64_LR 30
-#define X86_IP 8
+#define ARM_FP (1ULL << 11)
+#define ARM_SP (1ULL << 13)
+#define ARM_LR (1ULL << 14)
+#define ARM64_LR (1ULL << 30)
+#define X86_IP (1ULL << 8)
+
+/* The kernel follows only APCS frames of 32-bit Arm code, so we walk a copy of the stack. */
+#define AARCH32_STACK_BYTES 2048
+
+struct stack_copy {
+	const uint8_t *bytes;
+	uint32_t start;
+	uint32_t size;
+	bool exceeded;
+};
+
+static bool is_32_bit(const char *path)
+{
+	char header[EI_NIDENT + 1];
+
+	return gator_perf_read_text(header, sizeof(header), "%s", path) > EI_CLASS &&
+	       !memcmp(header, ELFMAG, SELFMAG) && header[EI_CLASS] == ELFCLASS32;
+}
+
+static bool launches_32_bit(const char *program)
+{
+	const char *folders = getenv("PATH");
+	char path[GATOR_PATH_MAX];
+
+	if (strchr(program, '/'))
+		return is_32_bit(program);
+	while (folders && *folders) {
+		int length = (int)strcspn(folders, ":");
+
+		snprintf(path, sizeof(path), "%.*s/%s", length, folders, program);
+		if (!access(path, X_OK))
+			return is_32_bit(path);
+		folders += length + (folders[length] == ':');
+	}
+	return false;
+}
+
+/* The copy is too dear to take of every sample on a 64-bit system, just in case. */
+static bool expects_aarch32(const struct gator_perf_capture *capture)
+{
+	const struct gator_plan *plan = capture->plan;
+
+	if (capture->machine->arch != GATOR_PERF_ARCH_ARM64)
+		return capture->machine->arch == GATOR_PERF_ARCH_ARM;
+	if (sizeof(long) == 4 || (plan->program && launches_32_bit(plan->program)))
+		return true;
+	for (size_t i = 0; i < plan->pid_count; i++) {
+		char path[32];
+
+		snprintf(path, sizeof(path), "/proc/%d/exe", plan->pids[i]);
+		if (is_32_bit(path))
+			return true;
+	}
+	return false;
+}
 
 void gator_perf_plan_stacks(struct gator_perf_capture *capture)
 {
@@ -25,11 +87,15 @@ void gator_perf_plan_stacks(struct gator_perf_capture *capture)
 
 	/* The ABI comes only along with a register. */
 	if (capture->machine->arch == GATOR_PERF_ARCH_X86)
-		capture->registers = 1ULL << X86_IP;
+		capture->registers = X86_IP;
 	else if (capture->machine->arch == GATOR_PERF_ARCH_ARM)
-		capture->registers = 1ULL << ARM_LR;
+		capture->registers = ARM_FP | ARM_LR;
 	else if (capture->machine->arch == GATOR_PERF_ARCH_ARM64)
-		capture->registers = 1ULL << ARM64_LR;
+		capture->registers = ARM_FP | ARM64_LR;
+	if (plan->depth && expects_aarch32(capture)) {
+		capture->registers |= ARM_SP;
+		capture->stack_bytes = AARCH32_STACK_BYTES;
+	}
 }
 
 static inline uint64_t strip_signature(uint64_t address)
@@ -45,21 +111,97 @@ static inline uint64_t strip_signature(uint64_t address)
 #endif
 }
 
-/* @words holds the ABI, then the registers. */
-static inline void take_registers(const struct gator_perf_capture *capture,
-				  struct gator_sample *sample, const uint64_t *words)
+/* @registers are those of the capture's mask, which has @bit. */
+static inline uint64_t register_at(const struct gator_perf_capture *capture,
+				   const uint64_t *registers, uint64_t bit)
 {
+	return registers[__builtin_popcountll(capture->registers & (bit - 1))];
+}
+
+/* What lies below the stack pointer was not copied, and reads as 0. */
+static bool load_window(void *context, struct gator_aarch32_window *window, uint32_t fp)
+{
+	struct stack_copy *copy = context;
+	uint32_t offset = fp - copy->start;
+	uint32_t below = offsetof(struct gator_aarch32_window, at);
+	uint32_t missing = offset < below ? below - offset : 0;
+
+	if (fp & 3)
+		return false;
+	if (offset > copy->size || copy->size - offset < sizeof(*window) - below) {
+		copy->exceeded = true;
+		return false;
+	}
+	*window = (struct gator_aarch32_window){ 0 };
+	memcpy((uint8_t *)window + missing, copy->bytes + offset + missing - below,
+	       sizeof(*window) - missing);
+	return true;
+}
+
+static void walk_aarch32(const struct gator_perf_capture *capture, struct gator_sample *sample,
+			 uint64_t *frames, const uint64_t *registers)
+{
+	/* The copy's room, its bytes, and how many of them could be read. */
+	const uint64_t *dump = registers + __builtin_popcountll(capture->registers);
+	struct gator_aarch32_registers state = {
+		.pc = frames[0],
+		.lr = sample->link,
+		.sp = register_at(capture, registers, ARM_SP),
+		.fp = register_at(capture, registers, ARM_FP),
+		/* perf does not give the CPSR, but only Thumb code lies between words. */
+		.thumb = frames[0] & 2,
+	};
+	struct stack_copy copy = {
+		.bytes = (const uint8_t *)(dump + 1),
+		.start = state.sp,
+		.size = dump[0] ? dump[1 + dump[0] / 8] : 0,
+	};
+
+	sample->flags &= ~GATOR_SAMPLE_CUT;
+	sample->user = gator_aarch32_walk(&state, load_window, &copy, sample, frames,
+					  capture->plan->depth + 1);
+	if (copy.exceeded)
+		sample->flags |= GATOR_SAMPLE_CUT;
+}
+
+static void mend_aarch32(const struct gator_perf_capture *capture, struct gator_sample *sample,
+			 uint64_t *frames, const uint64_t *registers)
+{
+	uint32_t fp = register_at(capture, registers, ARM_FP);
+
+	sample->link &= ~1ULL;
+	if (capture->stack_bytes) {
+		walk_aarch32(capture, sample, frames, registers);
+	} else if (sample->user < 3 || gator_aarch32_is_outer(frames[1], fp)) {
+		/* These are no APCS frames, and the kernel has taken other words for addresses. */
+		sample->user = 1;
+		sample->flags |= GATOR_SAMPLE_CUT;
+	}
+}
+
+/* @words holds the ABI, then the registers, then any copy of the stack. */
+static inline void take_registers(const struct gator_perf_capture *capture,
+				  struct gator_sample *sample, uint64_t *frames,
+				  const uint64_t *words)
+{
+	enum gator_perf_arch arch = capture->machine->arch;
 	bool wide = words[0] == PERF_SAMPLE_REGS_ABI_64;
 
 	if (words[0] == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
-	if (capture->machine->arch == GATOR_PERF_ARCH_X86) {
+	if (arch == GATOR_PERF_ARCH_X86) {
 		sample->abi = wide ? GATOR_ABI_X86_64 : GATOR_ABI_X86;
 		return;
 	}
 	sample->abi = wide ? GATOR_ABI_ARM64 : GATOR_ABI_ARM;
-	if (capture->plan->depth)
-		sample->link = wide ? strip_signature(words[1]) : words[1] & ~1ULL;
+	if (!capture->plan->depth)
+		return;
+	sample->link =
+		register_at(capture, words + 1, arch == GATOR_PERF_ARCH_ARM ? ARM_LR : ARM64_LR);
+	if (wide)
+		sample->link = strip_signature(sample->link);
+	else
+		mend_aarch32(capture, sample, frames, words + 1);
 }
 
 size_t gator_perf_take_stack(const struct gator_perf_capture *capture, struct gator_sample *sample,
@@ -87,6 +229,6 @@ size_t gator_perf_take_stack(const struct gator_perf_capture *capture, struct ga
 	sample->user = user < most ? user : most;
 	memcpy(out, frame, sample->user * sizeof(*out));
 	if (user && capture->registers)
-		take_registers(capture, sample, end);
+		take_registers(capture, sample, out, end);
 	return (uint8_t *)(out + sample->user) - (uint8_t *)sample;
 }
