@@ -38,6 +38,8 @@ static const struct gator_builtin builtins[] = {
 	  TEXT("Page faults", "Major", "Page faults that waited for storage") },
 	{ SOFTWARE(GATOR_MIGRATIONS, "migrations", "PERF_COUNT_SW_CPU_MIGRATIONS"),
 	  TEXT("Scheduler", "Migrations", "Moves of a thread to another CPU") },
+	{ "Linux_power_cpu_idle", .class = GATOR_CLASS_ABSOLUTE, .per_cpu = true,
+	  TEXT("Idle", "State", "0 while the CPU runs, else the number of its idle state plus 1") },
 	{ "Linux_block_rq_rd", .units = "B", TEXT("Disk", "Read", "Bytes read from block devices") },
 	{ "Linux_block_rq_wr", .units = "B",
 	  TEXT("Disk", "Written", "Bytes written to block devices") },

@@ -34,7 +34,7 @@ static const struct group {
 	{ "memory", { "Linux_meminfo_" } },
 	{ "disk", { "Linux_block_" } },
 	{ "network", { "Linux_net_" } },
-	{ "idle", { "Linux_cpuidle_" } },
+	{ "idle", { "Linux_cpuidle_", "Linux_power_cpu_idle" } },
 	{ "sensors", { "hwmon_", "thermal_" } },
 };
 
