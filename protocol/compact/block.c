@@ -6,8 +6,12 @@
 #define RAW_DEFLATE (-MAX_WBITS)
 #define MEMORY_LEVEL 6
 #define TEXT_LEVEL 3
-/* Fewer symbols do not repay a Huffman code of their own, and share the next column's. */
+/*
+ * A Huffman code costs some 25 bytes and 20,000 instructions. A column that is short, or holds a
+ * small share of the symbols, shares the code of the next.
+ */
 #define OWN_CODE_MIN 64
+#define OWN_CODE_SHARE 24
 #define RUN_PROBES 32
 
 int gator_packer_init(struct gator_packer *packer)
@@ -54,9 +58,11 @@ static bool deflate_symbols(z_stream *stream, const struct gator_columns *column
 {
 	size_t waiting = 0;
 	size_t left = 0;
+	size_t least;
 
 	for (unsigned int column = 0; column < COLUMN_TEXT; column++)
 		left += column_size(columns, column);
+	least = left / OWN_CODE_SHARE > OWN_CODE_MIN ? left / OWN_CODE_SHARE : OWN_CODE_MIN;
 
 	deflateReset(stream);
 	for (unsigned int column = 0; left; column++) {
@@ -65,14 +71,14 @@ static bool deflate_symbols(z_stream *stream, const struct gator_columns *column
 
 		if (!size)
 			continue;
-		if (size >= OWN_CODE_MIN &&
+		if (size >= least &&
 		    deflateParams(stream, 1, choose_strategy(columns->start[column], size)) != Z_OK)
 			return false;
 		left -= size;
 		waiting += size;
 		if (!left)
 			flush = Z_FINISH;
-		else if (waiting < OWN_CODE_MIN)
+		else if (waiting < least)
 			flush = Z_NO_FLUSH;
 		else
 			waiting = 0;

@@ -18,7 +18,7 @@ static bool make_room(struct gator_choices *choices, struct gator_choice_list *l
 }
 
 uint16_t gator_choices_add(struct gator_choices *choices, struct gator_choice_list *list,
-			   uint32_t key)
+			   uint16_t list_number, uint16_t item)
 {
 	uint16_t number = choices->count + 1;
 
@@ -27,7 +27,8 @@ uint16_t gator_choices_add(struct gator_choices *choices, struct gator_choice_li
 		return 0;
 	}
 	choices->count = number;
-	choices->entries[number] = (struct gator_choice){ .key = key, .rank = list->count };
+	choices->entries[number] =
+		(struct gator_choice){ .item = item, .list = list_number, .rank = list->count };
 	choices->places[list->start + list->count++] = number;
 	return number;
 }

@@ -19,7 +19,8 @@ struct gator_choice_list {
 };
 
 struct gator_choice {
-	uint32_t key; /* the context, and the item in the low half */
+	uint16_t item;
+	uint16_t list; /* the owner's number for it */
 	uint16_t rank;
 	uint16_t hits; /* wraps, which lets old favourites fade */
 };
@@ -33,25 +34,19 @@ struct gator_choices {
 	uint16_t index[CHOICE_SLOTS];
 };
 
-static inline uint32_t gator_choice_key(uint32_t context, uint32_t item)
+/*
+ * Where the search for an item starts in the index. @hash comes from the item's content, so a hit
+ * needs no search for the item's number first.
+ */
+static inline uint32_t gator_choices_first_slot(uint32_t list, uint64_t hash)
 {
-	return context << 16 | item;
-}
-
-/* Returns the slot of the index that holds the entry's number, or the free one that should. */
-static inline uint16_t *gator_choices_find(struct gator_choices *choices, uint32_t key)
-{
-	uint32_t slot = first_slot(key, CHOICE_SLOTS);
-
-	while (choices->index[slot] && choices->entries[choices->index[slot]].key != key)
-		slot = (slot + 1) % CHOICE_SLOTS;
-	return &choices->index[slot];
+	return first_slot(hash + ((uint64_t)list << 32), CHOICE_SLOTS);
 }
 
 static inline uint16_t gator_choices_item(const struct gator_choices *choices,
 					  const struct gator_choice_list *list, uint32_t rank)
 {
-	return (uint16_t)choices->entries[choices->places[list->start + rank]].key;
+	return choices->entries[choices->places[list->start + rank]].item;
 }
 
 /* Counts a use. The item changes places with the one at half its rank, once it has more hits. */
@@ -72,7 +67,7 @@ static inline void gator_choices_use(struct gator_choices *choices,
 
 /* Puts an item last in its list. Returns the entry's number, or 0 if there is no room. */
 uint16_t gator_choices_add(struct gator_choices *choices, struct gator_choice_list *list,
-			   uint32_t key);
+			   uint16_t list_number, uint16_t item);
 void gator_choices_clear(struct gator_choices *choices, bool indexed);
 
 #endif

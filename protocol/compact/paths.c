@@ -1,31 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "protocol/compact/paths.h"
 
-/* The numbers in the path columns. */
-enum path_code {
-	PATH_SAME,
-	PATH_NEW,
-	PATH_KNOWN,  /* but not in this context; its number follows */
-	PATH_RANKED, /* plus its rank */
-};
-
 static const uint16_t *frames_of(const struct gator_paths *paths, uint16_t path)
 {
 	return paths->frames + paths->entries[path].start;
-}
-
-static inline bool path_matches(const struct gator_paths *paths, const struct gator_sites *sites,
-				uint16_t path, const uint64_t *callers, uint32_t depth)
-{
-	const uint16_t *frames = frames_of(paths, path);
-
-	if (paths->entries[path].depth != depth)
-		return false;
-#pragma GCC unroll 4
-	for (size_t i = 0; i < depth; i++)
-		if (sites->entries[frames[i]].address != callers[i])
-			return false;
-	return true;
 }
 
 static uint64_t hash_callers(const uint64_t *callers, uint32_t depth)
@@ -46,7 +24,7 @@ static uint16_t *find_path(struct gator_paths *paths, const struct gator_sites *
 		uint16_t path = paths->index[slot];
 
 		if (!path || (paths->entries[path].check == (uint16_t)hash &&
-			      path_matches(paths, sites, path, callers, depth)))
+			      gator_paths_match(paths, sites, path, callers, depth)))
 			return &paths->index[slot];
 	}
 }
@@ -77,50 +55,61 @@ static inline void note_callee(uint16_t *callees, uint32_t rank, uint16_t site)
 }
 
 /*
- * A step inwards is in unary: the first callee, then one that is not listed, then the other
- * callees. It takes no bits where the list is empty.
+ * A step inwards is a rank among the callees, in unary; the rank after the last says that the
+ * frame is not listed. Where garbage is likely, at the root and after such a miss, a flag says so.
  */
-static inline uint16_t put_step(struct gator_sites *sites, struct gator_columns *out,
-				uint16_t *callees, uint16_t site, uint64_t address)
+struct walk {
+	uint16_t *callees;
+	uint16_t site;
+	bool wary;
+};
+
+static inline void take_step(struct gator_sites *sites, struct walk *walk, uint32_t rank,
+			     uint16_t site, bool listed)
 {
-	uint32_t rank = 0;
-
-	while (rank < SITE_CALLEES && callees[rank] &&
-	       sites->entries[callees[rank]].address != address)
-		rank++;
-	if (rank < SITE_CALLEES && callees[rank]) {
-		uint32_t zeros = rank + (rank > 0);
-
-		put_bits(out, 1U << zeros, zeros + 1);
-		site = callees[rank];
-	} else {
-		if (rank)
-			put_bits(out, 2, 2);
-		site = gator_sites_put(sites, out, address, site, callees[0]);
-	}
-	note_callee(callees, rank, site);
-	return site;
+	note_callee(walk->callees, rank, site);
+	*walk = (struct walk){ .callees = sites->callees[site], .site = site, .wary = !listed };
 }
 
-static uint16_t get_step(struct gator_sites *sites, struct gator_columns *in, uint16_t *callees,
-			 uint16_t site)
+static struct walk start_walk(struct gator_sites *sites, uint16_t *roots, uint16_t site)
 {
-	uint32_t zeros = 0;
+	return (struct walk){ .callees = site ? sites->callees[site] : roots,
+			      .site = site,
+			      .wary = !site };
+}
+
+static inline void put_step(struct gator_sites *sites, struct gator_columns *out, struct walk *walk,
+			    uint64_t address)
+{
+	const uint16_t *callees = walk->callees;
 	uint32_t rank = 0;
 
-	while (callees[0] && zeros <= SITE_CALLEES && !get_bits(in, 1))
-		zeros++;
-	if (!callees[0] || zeros == 1) {
-		while (rank < SITE_CALLEES && callees[rank])
-			rank++;
-		site = gator_sites_get(sites, in, site, callees[0]);
-	} else {
-		rank = zeros - (zeros > 0);
-		site = rank < SITE_CALLEES ? callees[rank] : 0;
-		in->damaged |= !site;
+	for (; rank < SITE_CALLEES && callees[rank]; rank++) {
+		if (sites->addresses[callees[rank]] == address) {
+			put_bits(out, 1U << (rank + walk->wary), rank + walk->wary + 1);
+			take_step(sites, walk, rank, callees[rank], true);
+			return;
+		}
 	}
-	note_callee(callees, rank, site);
-	return site;
+	if (rank)
+		put_bits(out, walk->wary, walk->wary ? 1 : rank);
+	take_step(sites, walk, rank, gator_sites_put(sites, out, address, walk->site, callees[0]),
+		  false);
+}
+
+static void get_step(struct gator_sites *sites, struct gator_columns *in, struct walk *walk)
+{
+	const uint16_t *callees = walk->callees;
+	bool missed = walk->wary && callees[0] && get_bits(in, 1);
+	uint32_t rank = 0;
+
+	for (; rank < SITE_CALLEES && callees[rank]; rank++) {
+		if (!missed && get_bits(in, 1)) {
+			take_step(sites, walk, rank, callees[rank], true);
+			return;
+		}
+	}
+	take_step(sites, walk, rank, gator_sites_get(sites, in, walk->site, callees[0]), false);
 }
 
 static uint16_t put_walk(struct gator_paths *paths, struct gator_sites *sites,
@@ -133,18 +122,15 @@ static uint16_t put_walk(struct gator_paths *paths, struct gator_sites *sites,
 	uint16_t *frames;
 
 	while (left && old > frames_of(paths, last) &&
-	       sites->entries[old[-1]].address == callers[left - 1]) {
+	       sites->addresses[old[-1]] == callers[left - 1]) {
 		site = *--old;
 		left--;
 	}
 	put_number(out, COLUMN_KEPT, depth - left);
 	put_number(out, COLUMN_STEPS, left);
 	frames = add_path(paths, last, depth - left, depth);
-	while (left--) {
-		site = put_step(sites, out, site ? sites->entries[site].callees : roots, site,
-				callers[left]);
-		frames[left] = site;
-	}
+	for (struct walk walk = start_walk(sites, roots, site); left--; frames[left] = walk.site)
+		put_step(sites, out, &walk, callers[left]);
 	return paths->count;
 }
 
@@ -162,57 +148,54 @@ static uint16_t get_walk(struct gator_paths *paths, struct gator_sites *sites,
 	}
 	frames = add_path(paths, last, kept, kept + left);
 	site = kept ? frames[left] : 0;
-	while (left--) {
-		site = get_step(sites, in, site ? sites->entries[site].callees : roots, site);
-		frames[left] = site;
-	}
+	for (struct walk walk = start_walk(sites, roots, site); left--; frames[left] = walk.site)
+		get_step(sites, in, &walk);
 	return paths->count;
 }
 
-uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
-			 struct gator_columns *out, enum gator_part part, uint32_t context,
-			 uint16_t last, const uint64_t *callers, uint32_t depth)
+/* Codes a path that its context has not seen. */
+static uint16_t put_unseen(struct gator_paths *paths, struct gator_sites *sites,
+			   struct gator_columns *out, const struct gator_callers *callers,
+			   uint64_t hash)
 {
-	enum gator_column column = COLUMN_USER_PATH + part;
-	struct gator_path_context *seen = &paths->contexts[context];
-	struct gator_choices *choices = &paths->choices;
-	uint16_t *choice;
-	uint16_t path = 0;
-	bool known = true;
+	enum gator_column column = COLUMN_USER_PATH + callers->part;
+	uint16_t *slot = find_path(paths, sites, hash, callers->frames, callers->depth);
 
-	if (last > paths->count)
-		last = 0;
-	if (path_matches(paths, sites, last, callers, depth)) {
-		put_number(out, column, PATH_SAME);
-		return last;
-	}
-
-	if (depth) {
-		uint64_t hash = hash_callers(callers, depth);
-		uint16_t *slot = find_path(paths, sites, hash, callers, depth);
-
-		known = *slot;
-		if (!known) {
-			put_number(out, column, PATH_NEW);
-			*slot = put_walk(paths, sites, out, seen->roots, last, callers, depth);
-			paths->entries[*slot].check = (uint16_t)hash;
-		}
-		path = *slot;
-	}
-
-	choice = gator_choices_find(choices, gator_choice_key(context, path));
-	if (*choice) {
-		uint32_t rank = choices->entries[*choice].rank;
-
-		put_number(out, column, PATH_RANKED + rank);
-		gator_choices_use(choices, &seen->paths, rank);
-		return path;
-	}
-	if (known) {
+	/* The empty path is not in the index, and so finds a slot that holds its number, 0. */
+	if (*slot || !callers->depth) {
 		put_number(out, column, PATH_KNOWN);
-		put_number(out, COLUMN_NUMBER, path);
+		put_number(out, COLUMN_NUMBER, *slot);
+	} else {
+		put_number(out, column, PATH_NEW);
+		*slot = put_walk(paths, sites, out, paths->contexts[callers->context].roots,
+				 callers->last, callers->frames, callers->depth);
+		paths->entries[*slot].check = (uint16_t)hash;
 	}
-	*choice = gator_choices_add(choices, &seen->paths, gator_choice_key(context, path));
+	return *slot;
+}
+
+uint16_t gator_paths_put_other(struct gator_paths *paths, struct gator_sites *sites,
+			       struct gator_columns *out, const struct gator_callers *callers)
+{
+	struct gator_choice_list *list = &paths->contexts[callers->context].paths;
+	struct gator_choices *choices = &paths->choices;
+	uint64_t hash = hash_callers(callers->frames, callers->depth);
+	uint32_t slot = gator_choices_first_slot(callers->context, hash);
+	uint16_t path;
+
+	for (; choices->index[slot]; slot = (slot + 1) % CHOICE_SLOTS) {
+		struct gator_choice choice = choices->entries[choices->index[slot]];
+
+		if (choice.list == callers->context &&
+		    gator_paths_match(paths, sites, choice.item, callers->frames, callers->depth)) {
+			gator_choices_use(choices, list, choice.rank);
+			put_number(out, COLUMN_USER_PATH + callers->part,
+				   PATH_RANKED + choice.rank);
+			return choice.item;
+		}
+	}
+	path = put_unseen(paths, sites, out, callers, hash);
+	choices->index[slot] = gator_choices_add(choices, list, callers->context, path);
 	return path;
 }
 
@@ -221,13 +204,11 @@ uint16_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 			 uint16_t last, uint64_t *callers)
 {
 	struct gator_path_context *seen = &paths->contexts[context];
-	uint32_t code =
-		get_below(in, COLUMN_USER_PATH + part, PATH_RANKED + seen->paths.count);
+	uint32_t code = get_below(in, COLUMN_USER_PATH + part, PATH_RANKED + seen->paths.count);
 	const uint16_t *frames;
 	uint16_t path;
 
-	if (last > paths->count)
-		last = 0;
+	last = gator_paths_last(paths, last);
 	if (code == PATH_SAME) {
 		path = last;
 	} else if (code >= PATH_RANKED) {
@@ -236,13 +217,12 @@ uint16_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 	} else {
 		path = code == PATH_NEW ? get_walk(paths, sites, in, seen->roots, last) :
 					  get_below(in, COLUMN_NUMBER, paths->count + 1);
-		gator_choices_add(&paths->choices, &seen->paths,
-				  gator_choice_key(context, path));
+		gator_choices_add(&paths->choices, &seen->paths, context, path);
 	}
 
 	frames = frames_of(paths, path);
 	for (uint32_t i = 0; i < paths->entries[path].depth; i++)
-		callers[i] = sites->entries[frames[i]].address;
+		callers[i] = sites->addresses[frames[i]];
 	return path;
 }
 

@@ -21,6 +21,23 @@ enum gator_part {
 	PARTS
 };
 
+/* The numbers in the path columns. */
+enum gator_path_code {
+	PATH_SAME,
+	PATH_NEW,
+	PATH_KNOWN,  /* but not in this context; its number follows */
+	PATH_RANKED, /* plus its rank */
+};
+
+/* The callers of one part of a stack, and what they are predicted from. */
+struct gator_callers {
+	const uint64_t *frames; /* innermost first */
+	uint32_t depth;
+	enum gator_part part;
+	uint16_t context; /* below PATH_CONTEXTS */
+	uint16_t last;	  /* the path that came before in this thread */
+};
+
 struct gator_path {
 	uint32_t start; /* in gator_paths.frames */
 	uint16_t depth;
@@ -56,13 +73,46 @@ static inline uint16_t gator_paths_caller(const struct gator_paths *paths, uint1
 	return path ? paths->frames[paths->entries[path].start] : 0;
 }
 
-/*
- * Each codes the @callers of one part of a stack, innermost first, and returns their path.
- * @context is below PATH_CONTEXTS. @last is the path that came before in this thread; any number will do.
- */
-uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
-			 struct gator_columns *out, enum gator_part part, uint32_t context,
-			 uint16_t last, const uint64_t *callers, uint32_t depth);
+/* A thread's last path may date from before the table was emptied. */
+static inline uint16_t gator_paths_last(const struct gator_paths *paths, uint16_t last)
+{
+	return last <= paths->count ? last : 0;
+}
+
+static inline bool gator_paths_match(const struct gator_paths *paths,
+				     const struct gator_sites *sites, uint16_t path,
+				     const uint64_t *callers, uint32_t depth)
+{
+	const uint16_t *frames = paths->frames + paths->entries[path].start;
+
+	if (paths->entries[path].depth != depth)
+		return false;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < depth; i++)
+		if (sites->addresses[frames[i]] != callers[i])
+			return false;
+	return true;
+}
+
+/* The slow path of gator_paths_put(). */
+uint16_t gator_paths_put_other(struct gator_paths *paths, struct gator_sites *sites,
+			       struct gator_columns *out, const struct gator_callers *callers);
+
+/* Codes the callers, and returns their path. */
+static inline uint16_t gator_paths_put(struct gator_paths *paths, struct gator_sites *sites,
+				       struct gator_columns *out, enum gator_part part,
+				       uint32_t context, uint16_t last, const uint64_t *frames,
+				       uint32_t depth)
+{
+	last = gator_paths_last(paths, last);
+	if (!gator_paths_match(paths, sites, last, frames, depth))
+		return gator_paths_put_other(
+			paths, sites, out,
+			&(struct gator_callers){ frames, depth, part, context, last });
+	put_number(out, COLUMN_USER_PATH + part, PATH_SAME);
+	return last;
+}
+
 uint16_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 			 struct gator_columns *in, enum gator_part part, uint32_t context,
 			 uint16_t last, uint64_t *callers);

@@ -56,16 +56,13 @@ void gator_thread_get(struct gator_model *model, enum gator_naming naming)
 }
 
 /* The interval since the last totals belongs to the thread that is running. */
-static inline void put_totals(struct gator_columns *out, struct gator_stream_model *stream,
-			      uint64_t time, const uint64_t *totals, size_t count)
+static void put_totals(struct gator_columns *out, struct gator_stream_model *stream, uint64_t time,
+		       const uint64_t *totals, size_t count)
 {
 	struct gator_meter *meter = &stream->meter;
 	struct gator_rates *rates = &meter->rates[!stream->tid];
-	uint64_t scale;
+	uint64_t scale = gator_meter_advance(meter, rates, time);
 
-	if (!count)
-		return;
-	scale = gator_meter_advance(meter, rates, time);
 	for (size_t i = 0; i < count; i++) {
 		uint64_t error = totals[i] - gator_meter_predict(meter, rates, scale, i);
 
@@ -79,11 +76,8 @@ static void get_totals(struct gator_columns *in, struct gator_stream_model *stre
 {
 	struct gator_meter *meter = &stream->meter;
 	struct gator_rates *rates = &meter->rates[!stream->tid];
-	uint64_t scale;
+	uint64_t scale = gator_meter_advance(meter, rates, time);
 
-	if (!count)
-		return;
-	scale = gator_meter_advance(meter, rates, time);
 	for (size_t i = 0; i < count; i++) {
 		totals[i] = gator_meter_predict(meter, rates, scale, i) +
 			    get_difference(in, COLUMN_EVEN_COUNTER + i % 2);
@@ -185,7 +179,8 @@ void gator_sample_put(struct gator_model *model, const struct gator_sample *samp
 	}
 	put_symbol(out, COLUMN_OP, OP_SAMPLE + form);
 	put_difference(out, COLUMN_SAMPLE_TIME, error);
-	put_totals(out, stream, time, sample->data, sample->counters);
+	if (sample->counters)
+		put_totals(out, stream, time, sample->data, sample->counters);
 	gator_stacks_put(&model->stacks, out, form, thread->paths, sample);
 }
 
@@ -211,7 +206,8 @@ void gator_sample_get(struct gator_model *model, unsigned int form, struct gator
 	period = period_of(model, sample);
 	time = predict_time(stream, period) + get_difference(in, COLUMN_SAMPLE_TIME);
 	learn_time(stream, period, time);
-	get_totals(in, stream, time, sample->data, sample->counters);
+	if (sample->counters)
+		get_totals(in, stream, time, sample->data, sample->counters);
 	gator_stacks_get(&model->stacks, in, form, thread->paths, sample);
 
 	used = (size_t)sample->counters + sample->kernel + sample->user;
@@ -240,7 +236,8 @@ void gator_switch_put(struct gator_model *model, const struct gator_switch *chan
 	}
 	put_number(out, COLUMN_EVENT_TIME, time - stream->time);
 	stream->time = time;
-	put_totals(out, stream, time, change->totals, change->counters);
+	if (change->counters)
+		put_totals(out, stream, time, change->totals, change->counters);
 	put_thread(model, stream, OP_SWITCH + NAMINGS * change->reason, change->head.tid);
 }
 
@@ -249,7 +246,8 @@ void gator_switch_get(struct gator_model *model, unsigned int form, struct gator
 	struct gator_stream_model *stream = gator_model_stream(model);
 
 	stream->time += get_number(&model->columns, COLUMN_EVENT_TIME);
-	get_totals(&model->columns, stream, stream->time, change->totals, stream->carried);
+	if (stream->carried)
+		get_totals(&model->columns, stream, stream->time, change->totals, stream->carried);
 	gator_thread_get(model, form % NAMINGS);
 	change->reason = form / NAMINGS;
 	change->counters = stream->carried;

@@ -10,6 +10,7 @@
 /* An address this near to a base takes its place. */
 #define SAME_BASE (1 << 14)
 #define TOO_FAR (1ULL << 30)
+#define ADDRESS_SPACE (1ULL << 48)
 #define ALIGNMENT 16
 
 /* The symbols of COLUMN_BASE. */
@@ -24,8 +25,8 @@ enum spelling {
 static void list_candidates(const struct gator_sites *sites, uint16_t caller, uint16_t near,
 			    uint64_t candidates[CANDIDATES])
 {
-	candidates[0] = sites->entries[near].address;
-	candidates[1] = sites->entries[caller].address;
+	candidates[0] = sites->addresses[near];
+	candidates[1] = sites->addresses[caller];
 	memcpy(candidates + HINTS, sites->bases, sizeof(sites->bases));
 }
 
@@ -35,10 +36,10 @@ static unsigned int nearest(const uint64_t *candidates, unsigned int count, uint
 	unsigned int best = 0;
 
 	for (unsigned int i = 0; i < count; i++) {
-		if (distance(address - candidates[i]) < least) {
-			least = distance(address - candidates[i]);
-			best = i;
-		}
+		uint64_t size = distance(address - candidates[i]);
+
+		best = size < least ? i : best;
+		least = size < least ? size : least;
 	}
 	return best;
 }
@@ -55,9 +56,11 @@ static void add_base(struct gator_sites *sites, uint64_t address)
 
 static uint16_t add_site(struct gator_sites *sites, uint64_t address)
 {
-	if (address >> 48 == 0 || address >> 48 == 0xffff)
+	/* Text makes a poor base. */
+	if (distance(address) < ADDRESS_SPACE)
 		add_base(sites, address);
-	sites->entries[++sites->count] = (struct gator_site){ .address = address };
+	sites->addresses[++sites->count] = address;
+	memset(sites->callees[sites->count], 0, sizeof(*sites->callees));
 	return sites->count;
 }
 
@@ -83,10 +86,20 @@ static void put_new(struct gator_sites *sites, struct gator_columns *out, uint64
 	}
 }
 
+/* Returns the slot of the index that holds the site's number, or the free one that should. */
+static uint16_t *find_site(struct gator_sites *sites, uint64_t address)
+{
+	uint32_t slot = first_slot(address, SITE_SLOTS);
+
+	while (sites->index[slot] && sites->addresses[sites->index[slot]] != address)
+		slot = (slot + 1) % SITE_SLOTS;
+	return &sites->index[slot];
+}
+
 uint16_t gator_sites_put(struct gator_sites *sites, struct gator_columns *out, uint64_t address,
 			 uint16_t caller, uint16_t near)
 {
-	uint16_t *slot = gator_sites_find(sites, address);
+	uint16_t *slot = find_site(sites, address);
 
 	if (*slot) {
 		put_symbol(out, COLUMN_BASE, SPELL_KNOWN);

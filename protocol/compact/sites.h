@@ -14,27 +14,14 @@
 #define SITE_CALLEES 8
 #define SITE_BASES 8
 
-struct gator_site {
-	uint64_t address;
-	uint16_t callees[SITE_CALLEES]; /* next frames inwards, likeliest first, then zeros */
-};
-
 struct gator_sites {
 	uint32_t count;		    /* the last number given */
 	uint64_t bases[SITE_BASES]; /* recent new addresses that lie far apart, latest first */
-	struct gator_site entries[SITES_MAX];
+	uint64_t addresses[SITES_MAX];
+	uint16_t callees[SITES_MAX]
+			[SITE_CALLEES]; /* next frames inwards, likeliest first, then 0 */
 	uint16_t index[SITE_SLOTS];
 };
-
-/* Returns the slot of the index that holds the site's number, or the free one that should. */
-static inline uint16_t *gator_sites_find(struct gator_sites *sites, uint64_t address)
-{
-	uint32_t slot = first_slot(address, SITE_SLOTS);
-
-	while (sites->index[slot] && sites->entries[sites->index[slot]].address != address)
-		slot = (slot + 1) % SITE_SLOTS;
-	return &sites->index[slot];
-}
 
 /*
  * Each codes an address that its context did not predict, and returns its site. A new address may

@@ -27,7 +27,7 @@ void gator_stacks_clear(struct gator_stacks *stacks, bool indexed)
 	gator_paths_clear(&stacks->paths, indexed);
 }
 
-static void make_room(struct gator_stacks *stacks, bool indexed)
+static inline void make_room(struct gator_stacks *stacks, bool indexed)
 {
 	if (unlikely(stacks->sites.count + SITES_IN_SAMPLE >= SITES_MAX || stacks->pcs.full))
 		gator_stacks_clear(stacks, indexed);
@@ -80,22 +80,22 @@ static uint16_t put_pc(struct gator_stacks *stacks, struct gator_columns *out, u
 		       uint16_t hint, uint64_t address)
 {
 	struct gator_choice_list *list = &stacks->pc_lists[number];
-	uint16_t site = *gator_sites_find(&stacks->sites, address);
-	uint16_t choice = *gator_choices_find(&stacks->pcs, gator_choice_key(number, site));
-	uint32_t key;
+	struct gator_choices *pcs = &stacks->pcs;
+	uint32_t slot = gator_choices_first_slot(number, address);
+	uint16_t site;
 
-	if (choice) {
-		uint32_t rank = stacks->pcs.entries[choice].rank;
+	for (; pcs->index[slot]; slot = (slot + 1) % CHOICE_SLOTS) {
+		struct gator_choice choice = pcs->entries[pcs->index[slot]];
 
-		gator_choices_use(&stacks->pcs, list, rank);
-		put_number(out, pc_column(number), PC_RANKED + rank);
-		return site;
+		if (choice.list == number && stacks->sites.addresses[choice.item] == address) {
+			gator_choices_use(pcs, list, choice.rank);
+			put_number(out, pc_column(number), PC_RANKED + choice.rank);
+			return choice.item;
+		}
 	}
 	put_number(out, pc_column(number), PC_UNSEEN);
 	site = gator_sites_put(&stacks->sites, out, address, hint, latest_pc(stacks, list));
-	key = gator_choice_key(number, site);
-	choice = gator_choices_add(&stacks->pcs, list, key);
-	*gator_choices_find(&stacks->pcs, key) = choice;
+	pcs->index[slot] = gator_choices_add(pcs, list, number, site);
 	return site;
 }
 
@@ -108,12 +108,12 @@ static uint16_t get_pc(struct gator_stacks *stacks, struct gator_columns *in, ui
 
 	if (code == PC_UNSEEN) {
 		site = gator_sites_get(&stacks->sites, in, hint, latest_pc(stacks, list));
-		gator_choices_add(&stacks->pcs, list, gator_choice_key(number, site));
+		gator_choices_add(&stacks->pcs, list, number, site);
 	} else {
 		site = gator_choices_item(&stacks->pcs, list, code - PC_RANKED);
 		gator_choices_use(&stacks->pcs, list, code - PC_RANKED);
 	}
-	*address = stacks->sites.entries[site].address;
+	*address = stacks->sites.addresses[site];
 	return site;
 }
 
@@ -136,9 +136,9 @@ void gator_stacks_put(struct gator_stacks *stacks, struct gator_columns *out, un
 						  user_context(form, pc, sample->link),
 						  last[PART_USER], user + 1, sample->user - 1);
 	if (form & STACK_KERNEL) {
-		last[PART_KERNEL] =
-			gator_paths_put(paths, &stacks->sites, out, PART_KERNEL, kernel_context(site),
-					last[PART_KERNEL], kernel + 1, sample->kernel - 1);
+		last[PART_KERNEL] = gator_paths_put(paths, &stacks->sites, out, PART_KERNEL,
+						    kernel_context(site), last[PART_KERNEL],
+						    kernel + 1, sample->kernel - 1);
 		site = gator_paths_caller(paths, last[PART_KERNEL]);
 		put_pc(stacks, out, kernel_list(site), site, kernel[0]);
 	}
@@ -170,9 +170,9 @@ void gator_stacks_get(struct gator_stacks *stacks, struct gator_columns *in, uns
 	if (form & STACK_LINK_IS_CALLER)
 		sample->link = user[1];
 	if (form & STACK_KERNEL) {
-		last[PART_KERNEL] = gator_paths_get(paths, &stacks->sites, in, PART_KERNEL,
-						    kernel_context(site), last[PART_KERNEL],
-						    kernel + 1);
+		last[PART_KERNEL] =
+			gator_paths_get(paths, &stacks->sites, in, PART_KERNEL,
+					kernel_context(site), last[PART_KERNEL], kernel + 1);
 		sample->kernel = paths->entries[last[PART_KERNEL]].depth + 1;
 		site = gator_paths_caller(paths, last[PART_KERNEL]);
 		get_pc(stacks, in, kernel_list(site), site, kernel);
