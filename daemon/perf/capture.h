@@ -134,9 +134,9 @@ struct gator_perf_capture {
 	struct gator_perf_output output;
 };
 
-#define gator_perf_for_each_cpu(cpu, capture)              \
-	for (struct gator_perf_cpu *cpu = (capture)->cpus; \
-	     cpu < (capture)->cpus + (capture)->cpu_count; cpu++)
+#define gator_perf_for_each_cpu(cpu, capture)                 \
+	for (struct gator_perf_cpu * (cpu) = (capture)->cpus; \
+	     (cpu) < (capture)->cpus + (capture)->cpu_count; (cpu)++)
 
 /* A stream's time never goes back, though the kernel's records may where they nest. */
 static inline uint64_t gator_perf_stamp(struct gator_perf_cpu *cpu, uint64_t time)

@@ -22,18 +22,18 @@
 static int pmu_cpus[2];
 
 /* Takes the place of the C library's. Each PMU refuses the other's CPU, as Arm's driver does. */
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
 	struct perf_event_attr attr;
 	long arguments[6];
 	va_list list;
 
-	va_start(list, number);
+	va_start(list, sysno);
 	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
 		arguments[i] = va_arg(list, long);
 	va_end(list);
-	if (number == SYS_perf_event_open) {
+	if (sysno == SYS_perf_event_open) {
 		attr = *(struct perf_event_attr *)arguments[0];
 		arguments[0] = (long)&attr;
 		if (attr.type >= PMU_TYPE && pmu_cpus[attr.type - PMU_TYPE] != (int)arguments[2]) {
@@ -45,7 +45,7 @@ long syscall(long number, ...)
 			attr.config = PERF_COUNT_SW_PAGE_FAULTS;
 		}
 	}
-	return real(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
+	return real(sysno, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
 		    arguments[5]);
 }
 
@@ -82,7 +82,8 @@ static int push(struct gator_sink *sink, uint32_t stream, const void *records, s
 static struct witness witness = { .sink.push = push };
 static struct gator_perf_machine machine;
 
-static void fault_on(int cpu, size_t pages)
+/* The sanitizer would fault in its shadow of the pages as well. */
+__attribute__((no_sanitize("address"))) static void fault_on(int cpu, size_t pages)
 {
 	size_t page = getpagesize();
 	volatile char *memory = mmap(NULL, pages * page, PROT_READ | PROT_WRITE,
@@ -160,7 +161,7 @@ START_TEST(each_cluster_counts_its_share_of_a_migrating_thread)
 	gator_perf_capture_stop(capture);
 	ck_assert(!gator_perf_capture_drain(capture, &witness.sink, &horizon, &error));
 
-	/* The sanitizer adds some faults of its own. */
+	/* A forked child has some faults of its own. */
 	ck_assert_double_eq_tol((double)witness.totals[pmu_cpus[0]][4], 1199, 200);
 	ck_assert_double_eq_tol((double)witness.totals[pmu_cpus[1]][6], 3199, 200);
 	ck_assert_uint_eq(witness.totals[pmu_cpus[0]][6] + witness.totals[pmu_cpus[1]][4], 0);
