@@ -40,7 +40,8 @@ static uint32_t first_child(const struct gator_merge *merge, uint32_t position)
 
 	if (child >= merge->due)
 		return 0;
-	if (child + 1 < merge->due && goes_before(merge, merge->heap[child + 1], merge->heap[child]))
+	if (child + 1 < merge->due &&
+	    goes_before(merge, merge->heap[child + 1], merge->heap[child]))
 		child++;
 	return child;
 }

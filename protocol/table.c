@@ -5,7 +5,8 @@
 
 static uint32_t home(const struct gator_table *table, uint64_t key)
 {
-	return (uint32_t)(((key ^ key >> 32) * 0x9e3779b97f4a7c15ULL) >> 32) & (table->capacity - 1);
+	return (uint32_t)(((key ^ key >> 32) * 0x9e3779b97f4a7c15ULL) >> 32) &
+	       (table->capacity - 1);
 }
 
 /* The slot that holds @key, or the free one where it would go. The table is at most half full. */

@@ -217,7 +217,8 @@ int gator_tasks_replay(const struct gator_tasks *tasks, struct gator_sink *sink,
 			.kernel = task->process->kernel,
 		};
 
-		gator_record_init(&thread.head, GATOR_RECORD_THREAD, sizeof(thread), task->tid, time);
+		gator_record_init(&thread.head, GATOR_RECORD_THREAD, sizeof(thread), task->tid,
+				  time);
 		memcpy(thread.name, task->name, sizeof(thread.name));
 		result = gator_sink_put(sink, stream, &thread.head);
 	}

@@ -8,7 +8,7 @@
 
 #include <linux/ptrace.h>
 
-#include "protocol/record.h"
+#include "protocol/aarch32.h"
 
 /* Both store the PC and then return addresses, @limit at most, and return how many. @limit > 0. */
 u32 gator_stack_kernel(struct pt_regs *regs, u64 *frames, u32 limit);
@@ -16,14 +16,6 @@ u32 gator_stack_kernel(struct pt_regs *regs, u64 *frames, u32 limit);
 u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *frames, u32 limit);
 
 /* The user walk of 32-bit Arm code, under either kernel. */
-struct gator_aarch32_registers {
-	u32 pc;
-	u32 lr;
-	u32 sp;
-	u32 fp;
-	bool thumb;
-};
-
 u32 gator_stack_aarch32(const struct gator_aarch32_registers *registers,
 			struct gator_sample *sample, u64 *frames, u32 limit);
 
