@@ -41,7 +41,7 @@ static void note(struct examination *examination, struct gator_finding finding)
 		[GATOR_VERDICT_MISSING] = "missing",
 	};
 
-	if (examination->inventory) {
+	if (!examination->text) {
 		gator_finding_warn(&finding, examination->inventory);
 		return;
 	}
