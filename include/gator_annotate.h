@@ -275,7 +275,7 @@ static inline int gator_annotate_enabled(void)
 	return gator_an_connect();
 }
 
-/* A counter's id is the FNV-1a hash of its kind and name, the same in every thread. */
+/* A counter's id is an FNV hash of its kind and name, the same in every thread. */
 static inline int32_t gator_an_define(struct gator_an_link *link, int kind, const char *name)
 {
 	/* Scale 1, stacked, filled, no averages or activities, one core, the theme's colour. */

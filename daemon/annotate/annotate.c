@@ -237,10 +237,18 @@ static int push(struct annotate_source *annotate, struct gator_sink *sink)
 	return status;
 }
 
+static int drain_ready(struct annotate_source *annotate, struct gator_sink *sink)
+{
+	ssize_t size = serve(annotate);
+
+	set_pause(annotate, size > 0 && size < TRICKLE);
+	return size < 0 ? (int)size : push(annotate, sink);
+}
+
 /* stop() has shut the connections, so each comes to its end. */
 static int drain_rest(struct annotate_source *annotate, struct gator_sink *sink)
 {
-	int status = push(annotate, sink);
+	int status = 0;
 
 	gator_filter_tick(&annotate->filter, gator_now());
 	while (!status && !LIST_EMPTY(&annotate->data.connections)) {
@@ -260,14 +268,10 @@ static int drain(struct gator_source *source, struct gator_sink *sink, uint64_t 
 	(void)horizon;
 	if (source->fd < 0)
 		return 0;
-	if (annotate->stopped) {
-		status = drain_rest(annotate, sink);
-	} else {
-		ssize_t size = serve(annotate);
-
-		set_pause(annotate, size > 0 && size < TRICKLE);
-		status = size < 0 ? (int)size : push(annotate, sink);
-	}
+	/* What discard() has queued goes first, or it would count against what comes now. */
+	status = push(annotate, sink);
+	if (!status)
+		status = annotate->stopped ? drain_rest(annotate, sink) : drain_ready(annotate, sink);
 	return status ? gator_fail(error, status, "cannot store annotations: %s", strerror(-status)) : 0;
 }
 
