@@ -244,7 +244,8 @@ __attribute__((noinline, cold)) static int gator_an_connect(void)
 	if (!link) {
 		if (fd >= 0)
 			close(fd);
-		__atomic_store_n(&gator_an_shared.failed_at, gator_an_milliseconds(), __ATOMIC_RELAXED);
+		__atomic_store_n(&gator_an_shared.failed_at, gator_an_milliseconds(),
+				 __ATOMIC_RELAXED);
 		errno = saved;
 		return 0;
 	}
@@ -411,9 +412,9 @@ static inline void gator_an_leave_scope(const int *scope)
 
 #define GATOR_AN_JOIN(a, b) a##b
 #define GATOR_AN_SCOPE_NAME(number) GATOR_AN_JOIN(gator_an_scope_, number)
-#define GATOR_ANNOTATE_SCOPE(text)                                  \
-	__attribute__((cleanup(gator_an_leave_scope), unused))      \
-	const int GATOR_AN_SCOPE_NAME(__COUNTER__) = (gator_annotate_begin(text), 0)
+#define GATOR_ANNOTATE_SCOPE(text)                                                            \
+	__attribute__((cleanup(gator_an_leave_scope), unused)) const int GATOR_AN_SCOPE_NAME( \
+		__COUNTER__) = (gator_annotate_begin(text), 0)
 
 #ifdef __cplusplus
 }

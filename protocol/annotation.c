@@ -191,7 +191,8 @@ bool gator_annotation_is_opening(const void *bytes)
 {
 	const char *text = bytes;
 
-	return !memcmp(text, "ANNOTATE ", 9) && text[9] >= '3' && text[9] <= '9' && text[10] == '\n';
+	return !memcmp(text, "ANNOTATE ", 9) && text[9] >= '3' && text[9] <= '9' &&
+	       text[10] == '\n';
 }
 
 static void read_opening(struct gator_annotation_stream *stream, struct gator_cursor *input)
@@ -372,7 +373,8 @@ static int feed(struct gator_annotation_stream *stream, const void *bytes, size_
 			status = deliver(context, &annotation);
 	}
 	if (buffered)
-		gator_buffer_consume(pending, gator_buffer_size(pending) - gator_cursor_left(&input));
+		gator_buffer_consume(pending,
+				     gator_buffer_size(pending) - gator_cursor_left(&input));
 	else if (gator_cursor_left(&input) &&
 		 gator_buffer_append(pending, input.at, gator_cursor_left(&input)))
 		return -ENOMEM;

@@ -36,7 +36,8 @@ int gator_check_event(const struct gator_inventory *inventory, const char *name,
 		return 0;
 	mnemonic = gator_pmu_mnemonic(cluster, event);
 	return gator_fail(error, -ENODEV, "%s: this %s does not count event 0x%llx%s%s", name,
-			  cluster->name, (unsigned long long)event, *mnemonic ? ", " : "", mnemonic);
+			  cluster->name, (unsigned long long)event, *mnemonic ? ", " : "",
+			  mnemonic);
 }
 
 static bool can_interrupt(const struct gator_inventory *inventory, const char *name)
@@ -66,18 +67,21 @@ int gator_check_periods(const struct gator_selection *selection,
 					  labels[0]);
 		/* One event has a counter on each cluster, and so may several periods. */
 		cluster = gator_inventory_cluster_of(inventory, counter->name, NULL);
-		for (const struct gator_counter *other = selection->counters; other < counter; other++) {
+		for (const struct gator_counter *other = selection->counters; other < counter;
+		     other++) {
 			const struct gator_cluster *others;
 
 			if (!other->count)
 				continue;
 			others = gator_inventory_cluster_of(inventory, other->name, NULL);
 			gator_counter_label(other, inventory, labels[1]);
-			if (!cluster || !others || cluster == others || other->count != counter->count ||
+			if (!cluster || !others || cluster == others ||
+			    other->count != counter->count ||
 			    (strcmp(labels[0], labels[1]) && other->event != counter->event))
-				return gator_fail(error, -EINVAL,
-						  "%s and %s both have a period; only one counter can",
-						  labels[1], labels[0]);
+				return gator_fail(
+					error, -EINVAL,
+					"%s and %s both have a period; only one counter can",
+					labels[1], labels[0]);
 		}
 	}
 	return 0;
@@ -136,12 +140,13 @@ static int find_tracepoint(struct gator_counter *counter, struct gator_error *er
 	int fd;
 
 	if (!gator_is_tracepoint_name(name))
-		return gator_fail(error, -EINVAL, "'%s' is not a tracepoint such as sched:sched_wakeup",
-				  name);
+		return gator_fail(error, -EINVAL,
+				  "'%s' is not a tracepoint such as sched:sched_wakeup", name);
 	events = open_tracefs_events();
 	if (events < 0)
 		return gator_fail(error, -ENODEV,
-				  "cannot count %s: tracefs is missing, or closed to this user", name);
+				  "cannot count %s: tracefs is missing, or closed to this user",
+				  name);
 	snprintf(path, sizeof(path), "%s/id", name);
 	path[strcspn(path, ":")] = '/';
 	fd = openat(events, path, O_RDONLY | O_CLOEXEC);

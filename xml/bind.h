@@ -5,7 +5,8 @@
 
 #include "xml/counters.h"
 
-/* Whether @name takes an event number: it looks like a slot, and no file makes it a fixed counter. */
+/* Whether @name takes an event number: it looks like a slot, and no file makes it a fixed counter.
+ */
 bool gator_is_slot(const struct gator_inventory *inventory, const char *name);
 
 /* Refuses an event that the core of slot @name lacks, unless an events file has added it. */

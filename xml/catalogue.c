@@ -43,8 +43,9 @@ int gator_catalogue_add(struct gator_catalogue *catalogue, const struct gator_ev
 
 	/* The array doubles whenever its count reaches a power of two. */
 	if (!(catalogue->count & (catalogue->count - 1))) {
-		struct gator_event *events = reallocarray(
-			catalogue->events, catalogue->count ? 2 * catalogue->count : 1, sizeof(copy));
+		struct gator_event *events =
+			reallocarray(catalogue->events, catalogue->count ? 2 * catalogue->count : 1,
+				     sizeof(copy));
 
 		if (!events)
 			return -ENOMEM;
@@ -78,7 +79,8 @@ const struct gator_event *gator_catalogue_find(const struct gator_catalogue *cat
 			if (!strcasecmp(entry->counter, counter))
 				return entry;
 		} else if (entry->event == event && event >= 0 &&
-			   !strncasecmp(entry->counter_set, counter, set) && !entry->counter_set[set]) {
+			   !strncasecmp(entry->counter_set, counter, set) &&
+			   !entry->counter_set[set]) {
 			return entry;
 		}
 	}

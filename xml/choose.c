@@ -75,7 +75,8 @@ static int refuse_missing(const struct choice *choice, const char *name)
 	const struct gator_offer *offer = gator_inventory_find(choice->inventory, name);
 
 	return gator_fail(choice->error, -ENODEV, "cannot count %s: %s", choice->name,
-			  offer && offer->absent ? offer->absent : "this target has no such counter");
+			  offer && offer->absent ? offer->absent :
+						   "this target has no such counter");
 }
 
 static int take_fixed(const struct choice *choice, const char *name)
@@ -126,8 +127,8 @@ static int take_slot(const struct choice *choice, const char *set, const char *o
 	}
 	if (vacant < 0)
 		return gator_fail(choice->error, -ENOSPC,
-				  "too many events: %s has %d slots, and none is left for %s", owner,
-				  slots, choice->name);
+				  "too many events: %s has %d slots, and none is left for %s",
+				  owner, slots, choice->name);
 	snprintf(name, sizeof(name), "%s%d", set, vacant);
 	return take(choice, name, event, tracepoint);
 }
@@ -152,7 +153,8 @@ static int64_t event_numbered(const char *text)
 {
 	uint64_t number;
 
-	if (!gator_xml_parse_number(text, 10, &number) && !gator_xml_parse_number(text, 16, &number))
+	if (!gator_xml_parse_number(text, 10, &number) &&
+	    !gator_xml_parse_number(text, 16, &number))
 		return GATOR_NO_EVENT;
 	return number > INT64_MAX ? GATOR_NO_EVENT : (int64_t)number;
 }
@@ -185,10 +187,12 @@ static int refuse_unknown(const struct choice *choice, const char *name)
 
 static int refuse_lacking(const struct choice *choice, const struct gator_cluster *cluster)
 {
-	return gator_fail(choice->error, -ENODEV, "cannot count %s: this %s has no such event%s",
-			  choice->name, cluster->name,
-			  choice->inventory->cluster_count > 1 ?
-				  "; to count on one cluster only, name its slot, as in PREFIX_cnt0:EVENT" : "");
+	return gator_fail(
+		choice->error, -ENODEV, "cannot count %s: this %s has no such event%s",
+		choice->name, cluster->name,
+		choice->inventory->cluster_count > 1 ?
+			"; to count on one cluster only, name its slot, as in PREFIX_cnt0:EVENT" :
+			"");
 }
 
 /* @event is GATOR_NO_EVENT to look up the item's name. */
@@ -320,8 +324,8 @@ static int refuse_slot(const struct choice *choice, const char *name)
 	slots = count_slots(choice->inventory, set);
 	if (!slots)
 		return refuse_unknown(choice, name);
-	return gator_fail(choice->error, -ENOSPC, "there is no %s: this target has %d slots, from %s0",
-			  name, slots, set);
+	return gator_fail(choice->error, -ENOSPC,
+			  "there is no %s: this target has %d slots, from %s0", name, slots, set);
 }
 
 /* A counter by its own name. @event_text is what followed a colon, or NULL. */
@@ -334,14 +338,15 @@ static int choose_counter(const struct choice *choice, const char *name, const c
 	int status;
 
 	if (!offer)
-		return gator_slot_number(name) < 0 ? refuse_unknown(choice, name) : refuse_slot(choice, name);
+		return gator_slot_number(name) < 0 ? refuse_unknown(choice, name) :
+						     refuse_slot(choice, name);
 	if (offer->absent)
 		return refuse_missing(choice, name);
 	if (event_text && event < 0 && cluster)
 		event = event_named(cluster, event_text);
 	if (event_text && event < 0)
-		return gator_fail(choice->error, -EINVAL, "%s: '%s' is no event of this counter", name,
-				  event_text);
+		return gator_fail(choice->error, -EINVAL, "%s: '%s' is no event of this counter",
+				  name, event_text);
 	/* A fixed counter has its own event, whatever was typed. */
 	if (!gator_is_slot(inventory, name))
 		return take_fixed(choice, name);
@@ -388,11 +393,13 @@ static int read_item(struct choice *choice, const char *item, size_t length)
 
 	for (size_t i = 0; i < length; i++) {
 		if (used == sizeof(choice->name) - 1)
-			return gator_fail(choice->error, -EINVAL, "counter name too long: '%.40s...'", item);
+			return gator_fail(choice->error, -EINVAL,
+					  "counter name too long: '%.40s...'", item);
 		choice->name[used] = item[i];
 		/* Space matters only between words, where it makes the name unknown. */
-		if (!isspace((unsigned char)item[i]) || (used && isalnum((unsigned char)choice->name[used - 1]) &&
-		     i + 1 < length && isalnum((unsigned char)item[i + 1])))
+		if (!isspace((unsigned char)item[i]) ||
+		    (used && isalnum((unsigned char)choice->name[used - 1]) && i + 1 < length &&
+		     isalnum((unsigned char)item[i + 1])))
 			used++;
 	}
 	/* perf closes its modifiers with a slash. */
@@ -419,7 +426,8 @@ static int choose_list(struct choice *choice, const char *list, bool slots)
 		int status = read_item(choice, item, length);
 
 		if (!status && *choice->name && names_slot(choice, name) == slots)
-			status = slots ? choose_counter(choice, name, strchr(choice->name, ':') + 1) :
+			status = slots ? choose_counter(choice, name,
+							strchr(choice->name, ':') + 1) :
 					 choose_item(choice);
 		if (status)
 			return status;

@@ -170,7 +170,8 @@ int gator_counters_parse(struct gator_inventory *inventory, const void *text, si
 		else if (gator_xml_is(node, "absent") &&
 			 gator_xml_require(&reader, node, "name", name, sizeof(name)))
 			gator_inventory_add_absent(inventory, name, gator_xml_get(node, "reason"));
-		else if (gator_xml_is(node, "setup_warnings") || gator_xml_is(node, "other_warnings"))
+		else if (gator_xml_is(node, "setup_warnings") ||
+			 gator_xml_is(node, "other_warnings"))
 			read_warnings(inventory, node);
 	}
 	read_clusters(&reader, root, inventory);

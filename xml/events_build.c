@@ -121,7 +121,8 @@ static void write_builtins(xmlNode *root, const struct gator_inventory *inventor
 	for (size_t i = 0; !replaced && i < inventory->cluster_count; i++)
 		write_pmu(root, inventory, &inventory->clusters[i]);
 	if (!replaced)
-		add_slot_category(root, "Tracepoints", GATOR_TRACEPOINT_SET, GATOR_TRACEPOINT_SLOTS);
+		add_slot_category(root, "Tracepoints", GATOR_TRACEPOINT_SET,
+				  GATOR_TRACEPOINT_SLOTS);
 
 	category = add_category(root, replaced ? "Profiler" : "Linux");
 	for (size_t i = 0; (builtin = gator_builtin_at(i)); i++) {
@@ -131,7 +132,8 @@ static void write_builtins(xmlNode *root, const struct gator_inventory *inventor
 			write_builtin(category, inventory, builtin, NULL);
 		else if (!builtin->samples)
 			for (size_t j = 0; j < inventory->cluster_count; j++)
-				write_builtin(category, inventory, builtin, &inventory->clusters[j]);
+				write_builtin(category, inventory, builtin,
+					      &inventory->clusters[j]);
 	}
 }
 
@@ -161,7 +163,8 @@ static void expand_clusters(xmlNode *category, const struct gator_inventory *inv
 
 	/* Backwards, since the copies go to the end. */
 	for (xmlNode *node = category ? category->last : NULL; node; node = previous) {
-		const char *counter = gator_xml_is(node, "event") ? gator_xml_get(node, "counter") : "";
+		const char *counter =
+			gator_xml_is(node, "event") ? gator_xml_get(node, "counter") : "";
 
 		previous = node->prev;
 		if (strncmp(counter, CLUSTER_VARIABLE, length))

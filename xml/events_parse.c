@@ -88,7 +88,8 @@ static void add_options(struct parser *parser, const xmlNode *node, struct gator
 			continue;
 		}
 		event.event = (base + gator_xml_number(parser->presentation, option, "event_delta",
-						       16, INT64_MAX, 0)) & INT64_MAX;
+						       16, INT64_MAX, 0)) &
+			      INT64_MAX;
 		add_entry(parser, node, &event, gator_xml_get(option, "name"),
 			  gator_xml_get(option, "description"));
 	}
@@ -134,7 +135,8 @@ static void read_event(struct parser *parser, xmlNode *node)
 		.units = units,
 		.display = display < 0 ? NULL : displays[display],
 		.multiplier = read_multiplier(shown, node),
-		.class = gator_xml_choice(shown, node, "class", gator_class_names, GATOR_CLASS_DELTA),
+		.class = gator_xml_choice(shown, node, "class", gator_class_names,
+					  GATOR_CLASS_DELTA),
 		.per_cpu = gator_xml_flag(shown, node, "per_cpu", parser->per_cpu),
 		.proc = gator_xml_flag(shown, node, "proc", false),
 		.derived = gator_xml_flag(shown, node, "derived", false),
@@ -177,7 +179,8 @@ static void gather(struct parser *parser, const xmlNode *category, const char *n
 	list->count = 0;
 	gator_xml_for_each(node, category, name) {
 		if (list->count == SETS_MAX)
-			gator_xml_fail(&parser->reader, node, "more than %d in a category", SETS_MAX);
+			gator_xml_fail(&parser->reader, node, "more than %d in a category",
+				       SETS_MAX);
 		else
 			list->nodes[list->count++] = node;
 	}

@@ -16,7 +16,9 @@ static bool is_pmu_slot(const struct gator_counter *counter,
 static const struct gator_event *catalogue_entry(const struct gator_counter *counter,
 						 const struct gator_inventory *inventory)
 {
-	return inventory ? gator_catalogue_find(&inventory->catalogue, counter->name, counter->event) : NULL;
+	return inventory ?
+		       gator_catalogue_find(&inventory->catalogue, counter->name, counter->event) :
+		       NULL;
 }
 
 static const char *event_label(const char *mnemonic)
@@ -63,7 +65,8 @@ static void describe_builtin(const struct gator_counter *counter,
 		gator_builtin_describe(builtin, event);
 	} else if (is_pmu_slot(counter, inventory, &cluster)) {
 		gator_pmu_describe(&cluster, counter->event, event, NULL);
-	} else if (!strncasecmp(counter->name, GATOR_TRACEPOINT_SET, strlen(GATOR_TRACEPOINT_SET))) {
+	} else if (!strncasecmp(counter->name, GATOR_TRACEPOINT_SET,
+				strlen(GATOR_TRACEPOINT_SET))) {
 		*event = (struct gator_event){
 			.title = "Tracepoints",
 			.name = counter->tracepoint,

@@ -107,7 +107,9 @@ static void list_counters(struct listing *listing)
 		if (offer->absent || gator_is_account(offer->name))
 			continue;
 		if (!strcmp(offer->name, GATOR_TRACEPOINT_SET "0"))
-			line(listing, "  %-30s %-17s Any tracepoint, such as sched:sched_wakeup; %d at a time",
+			line(listing,
+			     "  %-30s %-17s Any tracepoint, such as sched:sched_wakeup; %d at a "
+			     "time",
 			     offer->name, "SYSTEM:EVENT", GATOR_TRACEPOINT_SLOTS);
 		if (gator_is_slot(inventory, offer->name) &&
 		    (gator_inventory_cluster_of(inventory, offer->name, NULL) ||
@@ -116,8 +118,11 @@ static void list_counters(struct listing *listing)
 		snprintf(counter.name, sizeof(counter.name), "%s", offer->name);
 		gator_counter_label(&counter, inventory, label);
 		gator_counter_describe(&counter, inventory, &event);
-		line(listing, "  %-30s %-17s %s", offer->name, strcmp(label, offer->name) ? label : "",
-		     *event.description ? event.description : event.parsed ? event.name : "");
+		line(listing, "  %-30s %-17s %s", offer->name,
+		     strcmp(label, offer->name) ? label : "",
+		     *event.description ? event.description :
+		     event.parsed	? event.name :
+					  "");
 	}
 }
 

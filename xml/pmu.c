@@ -47,8 +47,10 @@ static const struct gator_core_type *find_prefix(const char *prefix)
 
 bool gator_cluster_from_prefix(struct gator_cluster *cluster, const char *prefix)
 {
-	const struct gator_core_type *generic = gator_core_find(GATOR_CPUID_UNKNOWN, GATOR_PMU_GENERIC);
-	const struct gator_core_type *type = strcasecmp(prefix, generic->prefix) ? find_prefix(prefix) : generic;
+	const struct gator_core_type *generic =
+		gator_core_find(GATOR_CPUID_UNKNOWN, GATOR_PMU_GENERIC);
+	const struct gator_core_type *type =
+		strcasecmp(prefix, generic->prefix) ? find_prefix(prefix) : generic;
 	struct gator_core_type other = {
 		.cpuid = GATOR_CPUID_UNKNOWN,
 		.family = strncasecmp(prefix, "ARMv7", 5) ? GATOR_PMU_ARMV8 : GATOR_PMU_ARMV7,
@@ -89,7 +91,8 @@ void gator_cluster_add_event(struct gator_cluster *cluster, uint32_t event)
 
 static bool pmu_tells(const struct gator_cluster *cluster, int64_t event)
 {
-	return cluster->events_known && cluster->family != GATOR_PMU_ARM11 && common_word(event) >= 0;
+	return cluster->events_known && cluster->family != GATOR_PMU_ARM11 &&
+	       common_word(event) >= 0;
 }
 
 static int compare_events(const void *a, const void *b)

@@ -177,7 +177,8 @@ static void spell_out(const char *mnemonic, char text[GATOR_PMU_TEXT_SIZE])
 		char *word = strsep(&rest, "_");
 		const char *phrase = look_up(glossary, ARRAY_SIZE(glossary), word);
 
-		/* Short words that the glossary lacks are abbreviations, and keep their capitals. */
+		/* Short words that the glossary lacks are abbreviations, and keep their capitals.
+		 */
 		for (char *at = word; strlen(word) > 3 && *at; at++)
 			if (*at >= 'A' && *at <= 'Z')
 				*at += 'a' - 'A';
@@ -204,7 +205,8 @@ void gator_pmu_describe(const struct gator_cluster *cluster, int64_t event,
 	if (text && !*mnemonic) {
 		snprintf(text, GATOR_PMU_TEXT_SIZE, "Event 0x%02llx", (unsigned long long)event);
 		description->name = text;
-		description->description = "Particular to this core; see its technical reference manual";
+		description->description =
+			"Particular to this core; see its technical reference manual";
 	} else if (text && !description->description) {
 		spell_out(mnemonic, text);
 		description->description = text;

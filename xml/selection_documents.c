@@ -42,7 +42,8 @@ static struct gator_counter *read_counter(struct gator_xml_reader *reader, const
 	}
 	counter->count = read_optional(reader, node, "count", INT64_MAX);
 	counter->cores = read_optional(reader, node, "cores", INT32_MAX);
-	gator_xml_word(reader, node, "tracepoint", counter->tracepoint, sizeof(counter->tracepoint));
+	gator_xml_word(reader, node, "tracepoint", counter->tracepoint,
+		       sizeof(counter->tracepoint));
 	return counter;
 }
 
@@ -144,7 +145,8 @@ static void read_target(struct gator_xml_reader *reader, const xmlNode *node,
 	snprintf(captured->target, sizeof(captured->target), "%s", gator_xml_get(node, "name"));
 	captured->rate = gator_xml_number(reader, node, "sample_rate", 10, UINT32_MAX, 0);
 	captured->cores = gator_xml_number(reader, node, "cores", 10, UINT32_MAX, 0);
-	captured->cpuid = gator_xml_number(reader, node, "cpuid", 16, UINT32_MAX, GATOR_CPUID_UNKNOWN);
+	captured->cpuid =
+		gator_xml_number(reader, node, "cpuid", 16, UINT32_MAX, GATOR_CPUID_UNKNOWN);
 	captured->live = gator_xml_flag(reader, node, "supports_live", false);
 	captured->local = gator_xml_flag(reader, node, "local_capture", false);
 }

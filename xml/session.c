@@ -94,7 +94,8 @@ int gator_session_parse(struct gator_session *session, const void *text, size_t 
 	if (!root)
 		return -EINVAL;
 	required_choice(&reader, root, "version", versions);
-	parsed.buffer_mib = buffer_sizes[required_choice(&reader, root, "buffer_mode", buffer_modes)];
+	parsed.buffer_mib =
+		buffer_sizes[required_choice(&reader, root, "buffer_mode", buffer_modes)];
 	parsed.rate = rates[required_choice(&reader, root, "sample_rate", rate_names)];
 	parsed.duration = gator_xml_number(&reader, root, "duration", 10, INT32_MAX, 0);
 	parsed.live_rate = gator_xml_number(&reader, root, "live_rate", 10, INT32_MAX, 0);

@@ -36,7 +36,8 @@ static xmlNode *attach(xmlNode *parent, xmlNode *child)
 
 xmlNode *gator_xml_add(xmlNode *parent, const char *name)
 {
-	return parent ? attach(parent, xmlNewDocNode(parent->doc, NULL, BAD_CAST name, NULL)) : NULL;
+	return parent ? attach(parent, xmlNewDocNode(parent->doc, NULL, BAD_CAST name, NULL)) :
+			NULL;
 }
 
 xmlNode *gator_xml_add_copy(xmlNode *parent, xmlNode *original)
@@ -64,7 +65,8 @@ static xmlChar *make_safe(const char *text)
 	size_t size = strlen(text);
 
 	for (size_t i = 0; copy && i < size;) {
-		int length = copy[i] >= ' ' && copy[i] < 0x80 ? 1 : character_length(copy + i, size - i);
+		int length =
+			copy[i] >= ' ' && copy[i] < 0x80 ? 1 : character_length(copy + i, size - i);
 
 		if (length)
 			i += length;

@@ -20,7 +20,7 @@
 #define PARENT_SUFFIX "-parent"
 #define CONNECTIONS_MAX 1024 /* on each socket */
 #define SPARE_DESCRIPTORS 64 /* left for the rest of gatord */
-#define EVENT_COST 512 /* the bytes that serving one socket counts as */
+#define EVENT_COST 512	     /* the bytes that serving one socket counts as */
 /* A drain reads about this much at most, so that the samples' turn comes soon. */
 #define DRAIN_MAX (256U << 10)
 /* After a read of less than TRICKLE bytes, the connections do not wake gatord for PAUSE. */
@@ -90,7 +90,8 @@ static int drop(struct annotate_source *annotate, struct connection *connection)
 {
 	int status = gator_filter_close(&annotate->filter, &connection->stream);
 
-	/* A child between fork and exec may share the descriptor, which would keep it in the set. */
+	/* A child between fork and exec may share the descriptor, which would keep it in the set.
+	 */
 	watch(annotate->sockets, EPOLL_CTL_DEL, connection->fd, 0, NULL);
 	close(connection->fd);
 	LIST_REMOVE(connection, link);
@@ -220,7 +221,8 @@ static void set_pause(struct annotate_source *annotate, bool paused)
 	if (paused || annotate->paused)
 		timerfd_settime(annotate->timer, 0, &timeout, NULL);
 	if (paused != annotate->paused)
-		watch(annotate->source.fd, EPOLL_CTL_MOD, annotate->sockets, paused ? 0 : EPOLLIN, NULL);
+		watch(annotate->source.fd, EPOLL_CTL_MOD, annotate->sockets, paused ? 0 : EPOLLIN,
+		      NULL);
 	annotate->paused = paused;
 }
 
@@ -271,8 +273,11 @@ static int drain(struct gator_source *source, struct gator_sink *sink, uint64_t 
 	/* What discard() has queued goes first, or it would count against what comes now. */
 	status = push(annotate, sink);
 	if (!status)
-		status = annotate->stopped ? drain_rest(annotate, sink) : drain_ready(annotate, sink);
-	return status ? gator_fail(error, status, "cannot store annotations: %s", strerror(-status)) : 0;
+		status = annotate->stopped ? drain_rest(annotate, sink) :
+					     drain_ready(annotate, sink);
+	return status ? gator_fail(error, status, "cannot store annotations: %s",
+				   strerror(-status)) :
+			0;
 }
 
 /* The filter queues a little and drops the rest. Samples come first when the host is back. */
@@ -297,7 +302,7 @@ static void stop(struct gator_source *source)
 	accept_some(annotate, &annotate->data, SOMAXCONN);
 	close_fd(&annotate->data.fd);
 	LIST_FOREACH(connection, &annotate->data.connections, link)
-		shutdown(connection->fd, SHUT_RD);
+	shutdown(connection->fd, SHUT_RD);
 	annotate->stopped = true;
 }
 
@@ -374,9 +379,10 @@ static int describe(struct gator_source *source, struct gator_inventory *invento
 {
 	(void)error;
 	if (annotate_of(source)->parents.fd < 0)
-		gator_inventory_warn(inventory, "Annotations",
-				     "Another gatord holds the annotation sockets. While it captures, "
-				     "applications' annotations go to it.");
+		gator_inventory_warn(
+			inventory, "Annotations",
+			"Another gatord holds the annotation sockets. While it captures, "
+			"applications' annotations go to it.");
 	return 0;
 }
 

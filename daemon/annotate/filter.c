@@ -34,7 +34,8 @@ static bool admit(const struct gator_filter *filter, struct gator_filter_stream 
 	if (stream->second != second)
 		stream->spent = 0;
 	stream->second = second;
-	if (stream->left > GATOR_ANNOTATION_MAX || gator_buffer_size(&filter->records) > QUEUE_MAX ||
+	if (stream->left > GATOR_ANNOTATION_MAX ||
+	    gator_buffer_size(&filter->records) > QUEUE_MAX ||
 	    (stream->left > MODEST && filter->promised + stream->left > PROMISED_MAX))
 		return false;
 	if (filter->budget <= (stream->spent + stream->left < MODEST ? 0 : RESERVE))
@@ -84,9 +85,9 @@ static size_t fill(uint8_t *part, size_t capacity, uint8_t *filled, const uint8_
 static struct gator_bytes *open_record(struct gator_filter *filter, size_t size)
 {
 	/* Room too for an opening and a header that came earlier, and for the padding. */
-	struct gator_bytes *record = gator_buffer_reserve(
-		&filter->records,
-		sizeof(*record) + GATOR_ANNOTATION_OPENING + GATOR_ANNOTATION_HEADER + size + 8);
+	struct gator_bytes *record =
+		gator_buffer_reserve(&filter->records, sizeof(*record) + GATOR_ANNOTATION_OPENING +
+							       GATOR_ANNOTATION_HEADER + size + 8);
 
 	if (record)
 		record->size = 0;
@@ -113,8 +114,8 @@ int gator_filter_feed(struct gator_filter *filter, struct gator_filter_stream *s
 		return -ENOMEM;
 	for (size_t taken; size; bytes += taken, size -= taken) {
 		if (stream->opening_size < sizeof(stream->opening)) {
-			taken = fill(stream->opening, sizeof(stream->opening), &stream->opening_size,
-				     bytes, size);
+			taken = fill(stream->opening, sizeof(stream->opening),
+				     &stream->opening_size, bytes, size);
 			if (stream->opening_size == sizeof(stream->opening) &&
 			    !gator_annotation_is_opening(stream->opening))
 				return -EPROTO;

@@ -25,8 +25,18 @@ static const struct {
 	const char *path;
 	struct gator_probe probe;
 } system_wide[] = {
-#define MEMORY(suffix, ...) { "Linux_meminfo_" suffix, "/proc/meminfo", { .read = gator_read_meminfo, __VA_ARGS__ } }
-#define BYTES(reader, column_, scale_) { .read = (reader), .mode = GATOR_PROBE_AMOUNT, .column = (column_), .scale = (scale_) }
+#define MEMORY(suffix, ...)                                     \
+	{                                                       \
+		"Linux_meminfo_" suffix, "/proc/meminfo",       \
+		{                                               \
+			.read = gator_read_meminfo, __VA_ARGS__ \
+		}                                               \
+	}
+#define BYTES(reader, column_, scale_)                                             \
+	{                                                                          \
+		.read = (reader), .mode = GATOR_PROBE_AMOUNT, .column = (column_), \
+		.scale = (scale_)                                                  \
+	}
 	MEMORY("memused", .per_process = true),
 	MEMORY("memused2", .field = NULL),
 	MEMORY("memfree", .field = "MemFree:"),
@@ -160,7 +170,8 @@ static void discover_cluster(struct discovery *discovery, const struct gator_clu
 	model.read = gator_read_interrupts;
 	model.mode = GATOR_PROBE_RATE;
 	add_known(discovery, COMPOSE(name, "%s_irq", cluster->prefix), "/proc/interrupts", &model);
-	add_known(discovery, COMPOSE(name, "%s_softirq", cluster->prefix), "/proc/softirqs", &model);
+	add_known(discovery, COMPOSE(name, "%s_softirq", cluster->prefix), "/proc/softirqs",
+		  &model);
 
 	model.read = gator_read_number;
 	model.mode = GATOR_PROBE_FREQUENCY;
@@ -205,19 +216,23 @@ static bool discover_idle_state(struct discovery *discovery, int state)
 		COMPOSE(folder, GATOR_CPU_FOLDER "/cpu%d/cpuidle/state%d", cpu, state);
 		read_word(discovery, folder, "name", label);
 	}
-	if (!*label || !add_probe(discovery, COMPOSE(name, "Linux_cpuidle_state%d", state), path, &model))
+	if (!*label ||
+	    !add_probe(discovery, COMPOSE(name, "Linux_cpuidle_state%d", state), path, &model))
 		return false;
-	gator_inventory_add_event(discovery->inventory, &(struct gator_event){
-		.category = "Idle states",
-		.counter = name,
-		.event = GATOR_NO_EVENT,
-		.title = "Idle time",
-		.name = label,
-		.description = COMPOSE(text, "Time in the idle state %s, added as the CPU wakes", label),
-		.units = "s",
-		.multiplier = 1e-6,
-		.per_cpu = true,
-	});
+	gator_inventory_add_event(
+		discovery->inventory,
+		&(struct gator_event){
+			.category = "Idle states",
+			.counter = name,
+			.event = GATOR_NO_EVENT,
+			.title = "Idle time",
+			.name = label,
+			.description = COMPOSE(
+				text, "Time in the idle state %s, added as the CPU wakes", label),
+			.units = "s",
+			.multiplier = 1e-6,
+			.per_cpu = true,
+		});
 	return true;
 }
 
@@ -261,17 +276,19 @@ static void add_sensor(struct discovery *discovery, const struct sensor_type *ty
 	}
 	if (!add_probe(discovery, name, path, &model))
 		return;
-	gator_inventory_add_event(discovery->inventory, &(struct gator_event){
-		.category = "Sensors",
-		.counter = name,
-		.event = GATOR_NO_EVENT,
-		.title = type->title,
-		.name = label,
-		.description = COMPOSE(description, "%s: %s", type->title, label),
-		.units = type->units,
-		.multiplier = type->multiplier,
-		.class = type->class,
-	});
+	gator_inventory_add_event(
+		discovery->inventory,
+		&(struct gator_event){
+			.category = "Sensors",
+			.counter = name,
+			.event = GATOR_NO_EVENT,
+			.title = type->title,
+			.name = label,
+			.description = COMPOSE(description, "%s: %s", type->title, label),
+			.units = type->units,
+			.multiplier = type->multiplier,
+			.class = type->class,
+		});
 }
 
 /* Calls @visit for each entry of @folder, in the order of their numbers. */
@@ -282,7 +299,8 @@ static void visit_folder(struct discovery *discovery, const char *folder,
 {
 	struct dirent **entries;
 	char path[PATH_MAX];
-	int count = scandir(COMPOSE(path, "%s%s", discovery->root, folder), &entries, NULL, versionsort);
+	int count = scandir(COMPOSE(path, "%s%s", discovery->root, folder), &entries, NULL,
+			    versionsort);
 
 	for (int i = 0; i < count; i++) {
 		if (*entries[i]->d_name != '.')
@@ -355,7 +373,8 @@ static void visit_zone(struct discovery *discovery, const char *folder, const ch
 	COMPOSE(type, "%s", entry + strlen("thermal_"));
 	read_word(discovery, COMPOSE(path, "%s/%s", folder, entry), "type", type);
 	make_stem(discovery, "thermal", type, name);
-	add_sensor(discovery, &sensor_types[0], name, type, COMPOSE(path, "%s/%s/temp", folder, entry));
+	add_sensor(discovery, &sensor_types[0], name, type,
+		   COMPOSE(path, "%s/%s/temp", folder, entry));
 }
 
 /* With an anchor, ^ and $ match at each line; without one, a pattern may span lines. */
@@ -433,11 +452,13 @@ int gator_probes_discover(const char *root, struct gator_inventory *inventory,
 	for (size_t i = 0; i < inventory->cluster_count; i++)
 		discover_cluster(&discovery, &inventory->clusters[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(system_wide); i++)
-		add_known(&discovery, system_wide[i].name, system_wide[i].path, &system_wide[i].probe);
+		add_known(&discovery, system_wide[i].name, system_wide[i].path,
+			  &system_wide[i].probe);
 	while (states < IDLE_STATES_MAX && discover_idle_state(&discovery, states))
 		states++;
 	if (!states)
-		gator_inventory_add_absent(inventory, "Linux_cpuidle_state0", "no cpuidle driver runs");
+		gator_inventory_add_absent(inventory, "Linux_cpuidle_state0",
+					   "no cpuidle driver runs");
 	visit_folder(&discovery, "/sys/class/hwmon", visit_chip, NULL);
 	visit_folder(&discovery, "/sys/class/thermal", visit_zone, NULL);
 	discover_files(&discovery);

@@ -51,7 +51,8 @@ static int read_whole(struct gator_polled *file)
 
 		if (!room)
 			return -ENOMEM;
-		size = TEMP_FAILURE_RETRY(pread(file->fd, room, text->capacity - text->end, text->end));
+		size = TEMP_FAILURE_RETRY(
+			pread(file->fd, room, text->capacity - text->end, text->end));
 		if (size < 0)
 			return -errno;
 		if (!size) {

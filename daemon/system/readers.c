@@ -132,7 +132,8 @@ static void sum_columns(const char *text, struct gator_columns *columns)
 	memset(columns, 0, sizeof(*columns));
 	while ((text = memmem(text, rows - text, "CPU", 3))) {
 		text += 3;
-		if (!next_number(&text, &number) || number >= GATOR_CPUS_MAX || count == GATOR_CPUS_MAX)
+		if (!next_number(&text, &number) || number >= GATOR_CPUS_MAX ||
+		    count == GATOR_CPUS_MAX)
 			break;
 		columns->present[number] = true;
 		cpus[count++] = number;
@@ -222,7 +223,8 @@ static const struct gator_device *find_device(const struct gator_gauge *gauge, c
 	return NULL;
 }
 
-/* A line of /proc/diskstats has two numbers before the name; in /proc/net/dev a colon follows it. */
+/* A line of /proc/diskstats has two numbers before the name; in /proc/net/dev a colon follows it.
+ */
 static bool read_device(const char *line, bool disk, uint32_t column, struct gator_device *device)
 {
 	uint64_t number;
@@ -259,7 +261,8 @@ static bool read_devices(struct gator_gauge *gauge, const char *text, bool disk,
 			continue;
 		count++;
 		before = find_device(gauge, device->name, &hint);
-		device->counted = before ? before->counted : !disk || is_bottom_disk(gauge->root, device->name);
+		device->counted = before ? before->counted :
+					   !disk || is_bottom_disk(gauge->root, device->name);
 		if (device->counted)
 			gauge->total += growth_of(before ? before->count : 0, device->count);
 	}

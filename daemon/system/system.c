@@ -7,7 +7,8 @@
 #include "daemon/system/probe.h"
 
 #define INTERVAL_MS 100
-/* Drains also come when other sources are busy; those that follow a poll this closely do nothing. */
+/* Drains also come when other sources are busy; those that follow a poll this closely do nothing.
+ */
 #define LEAST_GAP (INTERVAL_MS * GATOR_NS_PER_MS * 3 / 4)
 #define PROCESSES_MAX 64
 
@@ -257,7 +258,8 @@ static int start(struct gator_source *source, const struct gator_plan *plan,
 
 		if (probe && probe->read && owns(system, counter->key) &&
 		    add_gauges(system, probe, counter->key, plan))
-			status = gator_fail(error, -ENOMEM, "out of memory setting up %s", counter->name);
+			status = gator_fail(error, -ENOMEM, "out of memory setting up %s",
+					    counter->name);
 	}
 	system->stopped = false;
 	system->launching = plan->launched;
@@ -289,7 +291,9 @@ static int drain(struct gator_source *source, struct gator_sink *sink, uint64_t 
 	status = sink->push(sink, GATOR_STREAM_SYSTEM, gator_buffer_front(records),
 			    gator_buffer_size(records));
 	gator_buffer_consume(records, gator_buffer_size(records));
-	return status ? gator_fail(error, status, "cannot store system counters: %s", strerror(-status)) : 0;
+	return status ? gator_fail(error, status, "cannot store system counters: %s",
+				   strerror(-status)) :
+			0;
 }
 
 static void stop(struct gator_source *source)

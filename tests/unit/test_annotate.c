@@ -9,8 +9,8 @@
 #include "tests/unit/suite.h"
 
 /* The header takes a literal, so this name has a fixed length. */
-static char address[] = "gator-test-0000000000";
-#define GATOR_ANNOTATE_ADDRESS address
+static char socket_name[] = "gator-test-0000000000";
+#define GATOR_ANNOTATE_ADDRESS socket_name
 #include "include/gator_annotate.h"
 
 #define STREAMS 8
@@ -55,7 +55,8 @@ static int take(struct gator_sink *sink, uint32_t stream, const void *records, s
 
 		if (!gator_record_valid(record, size))
 			ck_abort();
-		if (record->type == GATOR_RECORD_VALUES && values->values[0].key == GATOR_KEY_LOST_EVENTS)
+		if (record->type == GATOR_RECORD_VALUES &&
+		    values->values[0].key == GATOR_KEY_LOST_EVENTS)
 			seen.lost += values->values[0].value;
 		else if (!bytes->size)
 			seen.closed++;
@@ -92,9 +93,9 @@ static void finish(void)
 
 static void set_up(void)
 {
-	snprintf(address, sizeof(address), "gator-test-%010u", (unsigned int)getpid());
+	snprintf(socket_name, sizeof(socket_name), "gator-test-%010u", (unsigned int)getpid());
 	plan.system_wide = true;
-	source = gator_annotate_new(address);
+	source = gator_annotate_new(socket_name);
 }
 
 static void tear_down(void)
@@ -105,10 +106,13 @@ static void tear_down(void)
 static int connect_to(const char *suffix)
 {
 	struct sockaddr_un to = { .sun_family = AF_UNIX };
-	int length = snprintf(to.sun_path + 1, sizeof(to.sun_path) - 1, "%s%s", address, suffix);
+	int length =
+		snprintf(to.sun_path + 1, sizeof(to.sun_path) - 1, "%s%s", socket_name, suffix);
 	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
 
-	ck_assert_int_eq(connect(fd, (struct sockaddr *)&to, offsetof(struct sockaddr_un, sun_path) + 1 + length), 0);
+	ck_assert_int_eq(connect(fd, (struct sockaddr *)&to,
+				 offsetof(struct sockaddr_un, sun_path) + 1 + length),
+			 0);
 	return fd;
 }
 
@@ -131,7 +135,9 @@ START_TEST(the_header_sends_markers_ranges_and_counters)
 	gator_annotate_count("c", 1);
 	ck_assert_int_eq(errno, EDOM);
 	finish();
-	ck_assert_str_eq(seen.text, " 6:0:m 1:0:outer 1:1:inner 1:1: 1:0: 8:2:c 9:-5: 9:1099511627776: 8:4:c 9:1:");
+	ck_assert_str_eq(
+		seen.text,
+		" 6:0:m 1:0:outer 1:1:inner 1:1: 1:0: 8:2:c 9:-5: 9:1099511627776: 8:4:c 9:1:");
 	ck_assert_uint_eq(seen.last_pid, getpid());
 
 	/* The next capture gets the first annotation, and the definition again. */
@@ -258,7 +264,7 @@ END_TEST
 
 START_TEST(a_second_gatord_carries_on_without)
 {
-	struct gator_source *second = gator_annotate_new(address);
+	struct gator_source *second = gator_annotate_new(socket_name);
 	struct gator_inventory inventory = { 0 };
 
 	start();
@@ -272,8 +278,8 @@ START_TEST(a_second_gatord_carries_on_without)
 }
 END_TEST
 
-static void feed(struct gator_filter *filter, struct gator_filter_stream *stream,
-		 const void *bytes, size_t size, unsigned int *seed)
+static void feed(struct gator_filter *filter, struct gator_filter_stream *stream, const void *bytes,
+		 size_t size, unsigned int *seed)
 {
 	for (size_t at = 0, part; at < size; at += part) {
 		part = 1 + rand_r(seed) % (at < 8 ? 4 : GATOR_FILTER_CHUNK);
@@ -281,14 +287,19 @@ static void feed(struct gator_filter *filter, struct gator_filter_stream *stream
 		if (gator_filter_feed(filter, stream, (const uint8_t *)bytes + at, part) ||
 		    gator_filter_report_loss(filter))
 			ck_abort();
-		take(NULL, 0, gator_buffer_front(&filter->records), gator_buffer_size(&filter->records));
+		take(NULL, 0, gator_buffer_front(&filter->records),
+		     gator_buffer_size(&filter->records));
 		gator_buffer_consume(&filter->records, gator_buffer_size(&filter->records));
 	}
 }
 
 START_TEST(a_flood_keeps_to_its_budget_and_spares_a_modest_sender)
 {
-	enum { SIZE = 5000, MESSAGES = 4000, SECONDS = 2 };
+	enum {
+		SIZE = 5000,
+		MESSAGES = 4000,
+		SECONDS = 2
+	};
 	static const uint8_t flood[SIZE] = { 6, (SIZE - 5) % 256, (SIZE - 5) / 256 };
 	struct gator_filter_stream streams[2] = { 0 };
 	struct gator_filter filter;
@@ -305,7 +316,8 @@ START_TEST(a_flood_keeps_to_its_budget_and_spares_a_modest_sender)
 	}
 	ck_assert_uint_eq(seen.kept[1], MESSAGES / 4);
 	ck_assert_uint_eq(seen.kept[0] + seen.lost, MESSAGES);
-	ck_assert_uint_le(seen.kept[0] * SIZE, GATOR_ANNOTATE_BURST + SECONDS * GATOR_ANNOTATE_RATE);
+	ck_assert_uint_le(seen.kept[0] * SIZE,
+			  GATOR_ANNOTATE_BURST + SECONDS * GATOR_ANNOTATE_RATE);
 	ck_assert_uint_ge(seen.kept[0] * SIZE, GATOR_ANNOTATE_BURST);
 	gator_buffer_clear(&filter.records);
 	finish();

@@ -8,7 +8,18 @@
 
 #define DATA "../shared/data/pmu/"
 
-enum { A9 = 0x41c09, A53 = 0x41d03, A72 = 0x41d08, ARM1176 = 0x41b76, MPCORE = 0x41b02, X925 = 0x41d85, UNKNOWN = 0x51800, X86 = 1, DEAD = 2, QEMU = 3 };
+enum {
+	A9 = 0x41c09,
+	A53 = 0x41d03,
+	A72 = 0x41d08,
+	ARM1176 = 0x41b76,
+	MPCORE = 0x41b02,
+	X925 = 0x41d85,
+	UNKNOWN = 0x51800,
+	X86 = 1,
+	DEAD = 2,
+	QEMU = 3
+};
 
 static struct gator_inventory inventory;
 static struct gator_selection selection;
@@ -17,8 +28,10 @@ static struct gator_error error;
 static void add_core(uint32_t which)
 {
 	uint32_t cpuid = which == DEAD || which == QEMU ? A53 : which;
-	const struct gator_core_type *type = gator_core_find(cpuid, which == X86 ? GATOR_PMU_GENERIC : GATOR_PMU_ARMV8);
-	struct gator_cluster *cluster = gator_inventory_add_cpu(&inventory, type, inventory.cluster_count);
+	const struct gator_core_type *type =
+		gator_core_find(cpuid, which == X86 ? GATOR_PMU_GENERIC : GATOR_PMU_ARMV8);
+	struct gator_cluster *cluster =
+		gator_inventory_add_cpu(&inventory, type, inventory.cluster_count);
 
 	if (which == DEAD)
 		gator_inventory_add_absent_pmu(&inventory, cluster, "no PMU node");
@@ -68,19 +81,40 @@ static const struct {
 	int status;
 	const char *expected; /* the summary, or part of the message */
 } lists[] = {
-	{ { A53 }, "cycles,instructions,L1D_CACHE_REFILL", 0, "ccnt:11=cycles cnt0:8=instructions cnt1:3=L1D_CACHE_REFILL" },
+	{ { A53 },
+	  "cycles,instructions,L1D_CACHE_REFILL",
+	  0,
+	  "ccnt:11=cycles cnt0:8=instructions cnt1:3=L1D_CACHE_REFILL" },
 	{ { A53 }, " Cycles , l1d-cache-refill,,3,", 0, "ccnt:11=cycles cnt0:3=L1D_CACHE_REFILL" },
-	{ { A53 }, "instructions,armv8_cortex_a53_CNT0:1A,0XC0,16", 0, "cnt0:1a=MEMORY_ERROR cnt1:8=instructions cnt2:c0=0xc0 cnt3:10=BR_MIS_PRED" },
+	{ { A53 },
+	  "instructions,armv8_cortex_a53_CNT0:1A,0XC0,16",
+	  0,
+	  "cnt0:1a=MEMORY_ERROR cnt1:8=instructions cnt2:c0=0xc0 cnt3:10=BR_MIS_PRED" },
 	{ { A53 }, "ARMv8_Cortex_A53_cnt2:bus_cycles", 0, "cnt2:1d=BUS_CYCLES" },
-	{ { A53, A72 }, "cache-misses/period=1000/,irq", 0, "cnt0:3/1000=L1D_CACHE_REFILL cnt0:3/1000=L1D_CACHE_REFILL irq=irq irq=irq" },
-	{ { A53 }, "page-faults/period=1,network,sched:sched_wakeup", 0, "faults/1=page-faults rx=Linux_net_rx tx=Linux_net_tx cnt0=sched:sched_wakeup" },
+	{ { A53, A72 },
+	  "cache-misses/period=1000/,irq",
+	  0,
+	  "cnt0:3/1000=L1D_CACHE_REFILL cnt0:3/1000=L1D_CACHE_REFILL irq=irq irq=irq" },
+	{ { A53 },
+	  "page-faults/period=1,network,sched:sched_wakeup",
+	  0,
+	  "faults/1=page-faults rx=Linux_net_rx tx=Linux_net_tx cnt0=sched:sched_wakeup" },
 	{ { A53 }, "none", 0, "" },
 	{ { A9 }, "cycles,instructions", 0, "ccnt:ff=cycles cnt0:68=instructions (stand-in)" },
-	{ { ARM1176 }, "instructions,L1D_CACHE_REFILL", 0, "cnt0:7=instructions cnt1:b=L1D_CACHE_REFILL" },
+	{ { ARM1176 },
+	  "instructions,L1D_CACHE_REFILL",
+	  0,
+	  "cnt0:7=instructions cnt1:b=L1D_CACHE_REFILL" },
 	{ { MPCORE }, "instructions", 0, "cnt0:8=instructions" },
-	{ { X925 }, "STALL_BACKEND,0x8162", 0, "cnt0:24=STALL_BACKEND cnt1:8162=STALL_FRONTEND_FLUSH" },
+	{ { X925 },
+	  "STALL_BACKEND,0x8162",
+	  0,
+	  "cnt0:24=STALL_BACKEND cnt1:8162=STALL_FRONTEND_FLUSH" },
 	{ { UNKNOWN }, "instructions,0x43", 0, "cnt0:8=instructions cnt1:43=0x43" },
-	{ { X86 }, "cycles,instructions,cache-misses", 0, "ccnt:0=cycles cnt0:1=instructions cnt1:3=CACHE_MISSES" },
+	{ { X86 },
+	  "cycles,instructions,cache-misses",
+	  0,
+	  "ccnt:0=cycles cnt0:1=instructions cnt1:3=CACHE_MISSES" },
 	{ { A53 }, "1,2,3,4,5,6,7", -ENOSPC, "Cortex-A53 has 6 slots" },
 	{ { ARM1176 }, "ARM_ARM11_cnt2:7", -ENOSPC, "has 2 slots" },
 	{ { A53 }, "a:a,b:b,c:c,d:d,e:e", -ENOSPC, "has 4 slots" },
@@ -176,7 +210,8 @@ static size_t check_core(FILE *events, const char *core, const struct gator_clus
 		long event = strtol(strsep(&rest, "\t"), NULL, 16);
 		const char *mnemonic = strsep(&rest, "\t");
 
-		if (strcmp(name, core) || (cluster->cpuid == A9 && (event == 0x08 || event == 0x0e)))
+		if (strcmp(name, core) ||
+		    (cluster->cpuid == A9 && (event == 0x08 || event == 0x0e)))
 			continue;
 		count++;
 		ck_assert_msg(gator_pmu_counts(cluster, event), "%s lacks %lx", core, event);
@@ -205,8 +240,10 @@ START_TEST(the_table_matches_its_origin)
 		/* The rows of ARM11 mix the events of three cores. */
 		if (!strcmp(name, "core") || !strncmp(name, "ARM11", 5))
 			continue;
-		gator_cluster_from_type(&cluster, gator_core_find(strtol(rest, NULL, 16), GATOR_PMU_GENERIC));
-		ck_assert_uint_eq(check_core(events, name, &cluster), gator_pmu_events(&cluster, listed));
+		gator_cluster_from_type(&cluster,
+					gator_core_find(strtol(rest, NULL, 16), GATOR_PMU_GENERIC));
+		ck_assert_uint_eq(check_core(events, name, &cluster),
+				  gator_pmu_events(&cluster, listed));
 		checked++;
 	}
 	ck_assert_uint_ge(checked, 40);
@@ -236,8 +273,10 @@ START_TEST(every_event_is_described_and_its_label_picks_it)
 				continue;
 			snprintf(counter.name, sizeof(counter.name), "%s_cnt0", type->prefix);
 			gator_counter_label(&counter, &inventory, text);
-			ck_assert_msg(!gator_choose(&selection, &inventory, text, &error), "%s", error.text);
-			ck_assert_msg(selection.counters[0].event == events[j], "%s %s", type->name, text);
+			ck_assert_msg(!gator_choose(&selection, &inventory, text, &error), "%s",
+				      error.text);
+			ck_assert_msg(selection.counters[0].event == events[j], "%s %s", type->name,
+				      text);
 			gator_selection_clear(&selection);
 		}
 	}

@@ -69,7 +69,8 @@ static const struct {
 	  "twice" },
 	{ "<!DOCTYPE c [<!ENTITY e SYSTEM 'secret.txt'>]><configurations>&e;</configurations>",
 	  "DOCTYPE" },
-	{ "<!DOCTYPE c [<!ENTITY a 'aa'><!ENTITY b '&a;&a;'>]><configurations x='&b;'/>", "DOCTYPE" },
+	{ "<!DOCTYPE c [<!ENTITY a 'aa'><!ENTITY b '&a;&a;'>]><configurations x='&b;'/>",
+	  "DOCTYPE" },
 };
 
 START_TEST(a_bad_configuration_changes_nothing)
@@ -78,7 +79,8 @@ START_TEST(a_bad_configuration_changes_nothing)
 
 	gator_selection_add(&selection, "kept", GATOR_NO_EVENT);
 	ck_assert_int_lt(
-		gator_configuration_parse(&selection, LITERAL(bad_configurations[_i].text), &error), 0);
+		gator_configuration_parse(&selection, LITERAL(bad_configurations[_i].text), &error),
+		0);
 	ck_assert_says(error, bad_configurations[_i].message);
 	ck_assert_str_eq(selection.counters[0].name, "kept");
 	gator_selection_clear(&selection);
@@ -121,7 +123,8 @@ START_TEST(requests)
 	ck_assert_mem_eq(gator_buffer_front(&text), "<?xml ", 6);
 	ck_assert_int_eq(gator_document_kind(TEXT(text), &error), GATOR_DOCUMENT_REQUEST);
 	ck_assert_int_eq(gator_request_parse(TEXT(text), &error), GATOR_DOCUMENT_DEFAULTS);
-	ck_assert_int_eq(gator_request_parse(LITERAL("<request type='session'/>"), &error), -EINVAL);
+	ck_assert_int_eq(gator_request_parse(LITERAL("<request type='session'/>"), &error),
+			 -EINVAL);
 	gator_buffer_clear(&text);
 }
 END_TEST
@@ -129,13 +132,20 @@ END_TEST
 START_TEST(sessions)
 {
 	char command[] = "echo \"<a>\" && b\t'c'\n€ &amp;";
-	struct gator_session session = { .buffer_mib = 4, .rate = 9000, .duration = 7, .unwind = true, .command = command };
+	struct gator_session session = {
+		.buffer_mib = 4, .rate = 9000, .duration = 7, .unwind = true, .command = command
+	};
 	struct gator_session parsed = { 0 };
 	struct gator_buffer text = { 0 };
 
 	ck_assert_int_eq(gator_session_build(&session, &text), 0);
 	ck_assert_int_eq(gator_session_parse(&parsed, TEXT(text), &error), 0);
-	ck_assert_int_lt(gator_session_parse(&parsed, LITERAL("<session version='1' buffer_mode='medium' sample_rate='low'/>"), &error), 0);
+	ck_assert_int_lt(
+		gator_session_parse(
+			&parsed,
+			LITERAL("<session version='1' buffer_mode='medium' sample_rate='low'/>"),
+			&error),
+		0);
 	ck_assert_says(error, "streaming, small, normal, large");
 	ck_assert_uint_eq(parsed.buffer_mib, 4);
 	ck_assert_uint_eq(parsed.rate, 10007);
@@ -149,8 +159,11 @@ END_TEST
 
 START_TEST(captured_holds_keyed_and_accounting_counters)
 {
-	struct gator_captured captured = { .target = "a\x01<b>\xff\xc0\x80 é", .rate = 1009, .cpuid = 0x41d03 };
-	struct gator_counter *counter = gator_selection_add(&captured.selection, "Linux_tracepoint_cnt0", 77);
+	struct gator_captured captured = { .target = "a\x01<b>\xff\xc0\x80 é",
+					   .rate = 1009,
+					   .cpuid = 0x41d03 };
+	struct gator_counter *counter =
+		gator_selection_add(&captured.selection, "Linux_tracepoint_cnt0", 77);
 	struct gator_buffer stamped = { 0 };
 	struct gator_buffer text = { 0 };
 	struct gator_captured parsed;
@@ -165,8 +178,10 @@ START_TEST(captured_holds_keyed_and_accounting_counters)
 	ck_assert_str_eq(parsed.target, "a?<b>??? é");
 	ck_assert(parsed.protocol == 680 && parsed.created == 1234 && parsed.cpuid == 0x41d03);
 	ck_assert_uint_eq(parsed.selection.count, 1 + GATOR_ACCOUNTS);
-	ck_assert_mem_eq(&parsed.selection.counters[0], &captured.selection.counters[0], offsetof(struct gator_counter, optional));
-	ck_assert_str_eq(gator_selection_find_key(&parsed.selection, GATOR_KEY_LOST)->name, "gator_lost_samples");
+	ck_assert_mem_eq(&parsed.selection.counters[0], &captured.selection.counters[0],
+			 offsetof(struct gator_counter, optional));
+	ck_assert_str_eq(gator_selection_find_key(&parsed.selection, GATOR_KEY_LOST)->name,
+			 "gator_lost_samples");
 	gator_selection_clear(&parsed.selection);
 	gator_selection_clear(&captured.selection);
 	gator_buffer_clear(&stamped);
@@ -184,7 +199,8 @@ static void make_inventory(struct gator_inventory *inventory)
 	gator_inventory_add_pmu(inventory, cluster, true, 4);
 	gator_cluster_add_event(cluster, 0x08);
 	gator_cluster_add_event(cluster, 0x4004);
-	gator_inventory_add_absent_pmu(inventory, gator_inventory_add_cpu(inventory, big, 1), "it never moves");
+	gator_inventory_add_absent_pmu(inventory, gator_inventory_add_cpu(inventory, big, 1),
+				       "it never moves");
 	gator_inventory_warn(inventory, "Head|ing", "one\ntwo %d", 3);
 }
 
@@ -199,11 +215,13 @@ START_TEST(counters_round_trip)
 	ck_assert_int_eq(gator_counters_parse(&parsed, TEXT(text), &error), 0);
 	ck_assert_uint_eq(parsed.cluster_count, 2);
 	ck_assert_uint_eq(parsed.clusters[0].slots, 4);
-	ck_assert_mem_eq(parsed.clusters[0].cpus, inventory.clusters[0].cpus, sizeof(parsed.clusters[0].cpus));
+	ck_assert_mem_eq(parsed.clusters[0].cpus, inventory.clusters[0].cpus,
+			 sizeof(parsed.clusters[0].cpus));
 	ck_assert(parsed.clusters[0].events[0] == 1 << 8 && parsed.clusters[0].events[1] == 1 << 4);
 	ck_assert(parsed.clusters[0].events_known && !parsed.clusters[1].events_known);
 	ck_assert(gator_inventory_has(&parsed, "gator_missed_samples"));
-	ck_assert_str_eq(gator_inventory_find(&parsed, "ARMv8_Cortex_A72_cnt3")->absent, "it never moves");
+	ck_assert_str_eq(gator_inventory_find(&parsed, "ARMv8_Cortex_A72_cnt3")->absent,
+			 "it never moves");
 	ck_assert_uint_eq(parsed.warning_count, 1);
 	ck_assert_str_eq(parsed.warnings[0].heading, "Head ing");
 	ck_assert_str_eq(parsed.warnings[0].detail, "one\ntwo 3");
@@ -228,24 +246,28 @@ START_TEST(events_hold_builtin_added_and_user_entries)
 	const struct gator_event *event;
 
 	inventory.catalogue.replaces = _i;
-	ck_assert_int_eq(gator_catalogue_parse(&inventory.catalogue, LITERAL(user_events), true, &error), 0);
+	ck_assert_int_eq(
+		gator_catalogue_parse(&inventory.catalogue, LITERAL(user_events), true, &error), 0);
 	make_inventory(&inventory);
-	gator_inventory_add_event(&inventory, &(struct gator_event){ .counter = "probe", .event = GATOR_NO_EVENT, .multiplier = 1e-6 });
+	gator_inventory_add_event(&inventory, &(struct gator_event){ .counter = "probe",
+								     .event = GATOR_NO_EVENT,
+								     .multiplier = 1e-6 });
 	ck_assert_int_eq(gator_events_build(&inventory, &text), 0);
 	ck_assert_int_eq(gator_catalogue_parse(&parsed, TEXT(text), true, &error), 0);
 
 	ck_assert_str_eq(gator_catalogue_find(&parsed, "bus_cnt1", 0x23)->name, "Reads S1");
 	event = gator_catalogue_find(&parsed, "ARMv8_Cortex_A72_heat", GATOR_NO_EVENT);
-	ck_assert(event->class == GATOR_CLASS_ABSOLUTE && event->per_cpu && event->multiplier == 0.5);
+	ck_assert(event->class == GATOR_CLASS_ABSOLUTE && event->per_cpu &&
+		  event->multiplier == 0.5);
 	ck_assert_str_eq(gator_catalogue_find(&parsed, "linux_net_rx", -1)->units, "octets");
 	ck_assert(gator_catalogue_find(&parsed, "probe", -1)->multiplier == 1e-6);
 	for (int i = 0; i < GATOR_ACCOUNTS; i++) {
 		event = gator_catalogue_find(&parsed, gator_account_names[i], -1);
 		ck_assert(event->per_cpu && event->class == GATOR_CLASS_DELTA);
 	}
-	ck_assert(!gator_catalogue_find(&parsed, "ARMv8_Cortex_A53_cnt0", 0x08) == _i);
-	ck_assert(!gator_catalogue_find(&parsed, "ARMv8_Cortex_A72_cnt0", 0x03) == _i);
-	ck_assert(!gator_catalogue_find(&parsed, "ARMv8_Cortex_A72_user", -1) == _i);
+	ck_assert_int_eq(!gator_catalogue_find(&parsed, "ARMv8_Cortex_A53_cnt0", 0x08), _i);
+	ck_assert_int_eq(!gator_catalogue_find(&parsed, "ARMv8_Cortex_A72_cnt0", 0x03), _i);
+	ck_assert_int_eq(!gator_catalogue_find(&parsed, "ARMv8_Cortex_A72_user", -1), _i);
 	/* The PMU has said that it lacks this one. */
 	ck_assert_ptr_null(gator_catalogue_find(&parsed, "ARMv8_Cortex_A53_cnt0", 0x03));
 	gator_catalogue_clear(&parsed);
@@ -256,7 +278,8 @@ END_TEST
 
 START_TEST(only_a_users_events_file_is_held_to_known_values)
 {
-	static const char text[] = "<events><category><event counter='c' class='level'/></category></events>";
+	static const char text[] =
+		"<events><category><event counter='c' class='level'/></category></events>";
 	struct gator_catalogue catalogue = { 0 };
 
 	ck_assert_int_eq(gator_catalogue_parse(&catalogue, LITERAL(text), false, &error), 0);
@@ -268,7 +291,8 @@ END_TEST
 
 START_TEST(pmus_add_cores)
 {
-	static const char text[] = "<pmus><pmu pmnc_name='ARMv7_Mine' cpuid='0x51ABC' core_name='Mine' pmnc_counters='3'/></pmus>";
+	static const char text[] = "<pmus><pmu pmnc_name='ARMv7_Mine' cpuid='0x51ABC' "
+				   "core_name='Mine' pmnc_counters='3'/></pmus>";
 	const struct gator_core_type *core;
 	struct gator_pmus pmus = { 0 };
 
@@ -290,7 +314,8 @@ Suite *test_suite(void)
 	tcase_set_timeout(tests, 60);
 	tcase_add_loop_test(tests, spellings_give_one_result, 0, ARRAY_SIZE(same_configurations));
 	tcase_add_loop_test(tests, utf16_in_either_byte_order, 0, 2);
-	tcase_add_loop_test(tests, a_bad_configuration_changes_nothing, 0, ARRAY_SIZE(bad_configurations));
+	tcase_add_loop_test(tests, a_bad_configuration_changes_nothing, 0,
+			    ARRAY_SIZE(bad_configurations));
 	tcase_add_test(tests, limits_are_refused);
 	tcase_add_test(tests, requests);
 	tcase_add_test(tests, sessions);

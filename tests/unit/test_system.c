@@ -53,7 +53,8 @@ static int note(struct gator_sink *sink, uint32_t stream, const void *records, s
 	ck_assert_uint_eq(stream, GATOR_STREAM_SYSTEM);
 	gator_for_each_record(record, records, size) {
 		const struct gator_values *values = (const void *)record;
-		const char *name = gator_selection_find_key(&selection, values->values[0].key)->name;
+		const char *name =
+			gator_selection_find_key(&selection, values->values[0].key)->name;
 
 		ck_assert(gator_record_valid(record, size));
 		fprintf(out, " %s", strrchr(name, '_') + 1);
@@ -61,7 +62,8 @@ static int note(struct gator_sink *sink, uint32_t stream, const void *records, s
 			fprintf(out, "@%d", values->cpu);
 		if (values->process)
 			fprintf(out, "/%d", values->process);
-		fprintf(out, "%s=%lld", values->flags ? "!" : "", (long long)values->values[0].value);
+		fprintf(out, "%s=%lld", values->flags ? "!" : "",
+			(long long)values->values[0].value);
 	}
 	fclose(out);
 	return 0;
@@ -120,10 +122,12 @@ static void tear_down(void)
 
 START_TEST(interrupts_survive_wraps_hotplug_and_lost_rows)
 {
-	put("/proc/interrupts", "   CPU0 CPU2\n 11: 4294967290 10 GIC 27 timer\n 12: 900 0 GIC 5 disk\nErr: 5\n");
+	put("/proc/interrupts",
+	    "   CPU0 CPU2\n 11: 4294967290 10 GIC 27 timer\n 12: 900 0 GIC 5 disk\nErr: 5\n");
 	start("irq");
 	ck_assert_str_eq(poll_once(), " irq=0 irq@2=0");
-	put("/proc/interrupts", "   CPU0 CPU2\n 11: 4 13 GIC 27 timer\n 12: 901 0 GIC 5 disk\nErr: 9\n");
+	put("/proc/interrupts",
+	    "   CPU0 CPU2\n 11: 4 13 GIC 27 timer\n 12: 901 0 GIC 5 disk\nErr: 9\n");
 	ck_assert_str_eq(poll_once(), " irq=11 irq@2=3");
 	put("/proc/interrupts", "   CPU2\n 11: 20 GIC 27 timer\n");
 	ck_assert_str_eq(poll_once(), " irq@2=7");
@@ -155,7 +159,9 @@ START_TEST(idle_states)
 	start("idle");
 	put(CPU "cpu2/cpuidle/state1/time", "345\n");
 	ck_assert_str_eq(poll_once(), " state0=0 state0@2=0 state1@2=0 state1@2=45");
-	ck_assert_str_eq(gator_catalogue_find(&inventory.catalogue, "Linux_cpuidle_state0", -1)->name, "WFI");
+	ck_assert_str_eq(
+		gator_catalogue_find(&inventory.catalogue, "Linux_cpuidle_state0", -1)->name,
+		"WFI");
 }
 END_TEST
 
@@ -167,9 +173,13 @@ START_TEST(memory_of_the_system_and_a_process)
 	plan.pids = &pid;
 	plan.pid_count = 1;
 	put("/proc/42/statm", "900 3 1\n");
-	put("/proc/meminfo", "MemTotal: 8388608 kB\nMemFree:  8 kB\nBuffers: 1 kB\nSwapCached: 9 kB\nCached: 2 kB\nSlab: 3 kB\n");
+	put("/proc/meminfo", "MemTotal: 8388608 kB\nMemFree:  8 kB\nBuffers: 1 kB\nSwapCached: 9 "
+			     "kB\nCached: 2 kB\nSlab: 3 kB\n");
 	start("memory");
-	snprintf(expected, sizeof(expected), " memused/-1=8589926400 memused/42=%d memfree=8192 bufferram=1024 cached=2048 slab=3072", 3 * getpagesize());
+	snprintf(expected, sizeof(expected),
+		 " memused/-1=8589926400 memused/42=%d memfree=8192 bufferram=1024 cached=2048 "
+		 "slab=3072",
+		 3 * getpagesize());
 	ck_assert_str_eq(poll_once(), expected);
 }
 END_TEST
@@ -179,17 +189,20 @@ START_TEST(disks_count_each_byte_once)
 	put("/sys/block/sda/size", "1");
 	put("/sys/block/cciss!c0d0/size", "1");
 	put("/sys/block/dm-0/slaves/sda1", "");
-	put("/proc/diskstats", " 8 0 sda 1 0 10 0 1 0 20 0\n 8 1 sda1 1 0 10 0 1 0 20 0\n253 0 dm-0 1 0 10 0 1 0 20 0\n");
+	put("/proc/diskstats", " 8 0 sda 1 0 10 0 1 0 20 0\n 8 1 sda1 1 0 10 0 1 0 20 0\n253 0 "
+			       "dm-0 1 0 10 0 1 0 20 0\n");
 	start("disk");
 	ck_assert_str_eq(poll_once(), " rd=0 wr=0");
-	put("/proc/diskstats", " 8 0 sda 1 0 10 0 1 0 24 0\n 8 1 sda1 1 0 10 0 1 0 24 0\n253 0 dm-0 1 0 10 0 1 0 24 0\n104 0 cciss/c0d0 1 0 1 0 0 0 0 0\n");
+	put("/proc/diskstats", " 8 0 sda 1 0 10 0 1 0 24 0\n 8 1 sda1 1 0 10 0 1 0 24 0\n253 0 "
+			       "dm-0 1 0 10 0 1 0 24 0\n104 0 cciss/c0d0 1 0 1 0 0 0 0 0\n");
 	ck_assert_str_eq(poll_once(), " rd=0 rd=512 wr=0 wr=2048");
 }
 END_TEST
 
 START_TEST(an_interface_that_goes_takes_no_bytes_with_it)
 {
-	put("/proc/net/dev", "Inter-| Receive\n face |bytes\n lo: 100 1 0 0 0 0 0 0 100 1\n eth0:9000000000 1 0 0 0 0 0 0 7 1\n");
+	put("/proc/net/dev", "Inter-| Receive\n face |bytes\n lo: 100 1 0 0 0 0 0 0 100 1\n "
+			     "eth0:9000000000 1 0 0 0 0 0 0 7 1\n");
 	start("network");
 	poll_once();
 	put("/proc/net/dev", " lo: 150 1 0 0 0 0 0 0 160 1\n");
@@ -236,7 +249,9 @@ START_TEST(files_of_an_events_document)
 
 	put("/level", " 010\n");
 	put("/stat", "noctxt 1\nctxt 500\n");
-	ck_assert_int_eq(gator_catalogue_parse(&inventory.catalogue, events, strlen(events), true, &error), 0);
+	ck_assert_int_eq(
+		gator_catalogue_parse(&inventory.catalogue, events, strlen(events), true, &error),
+		0);
 	start("f_level,f_total,f_match,f_late");
 	ck_assert_str_eq(poll_once(), " level=10 total=0 match=0");
 	unlink(under_root("/level"));
