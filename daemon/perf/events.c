@@ -148,6 +148,11 @@ static struct perf_event_attr sampler_attr(const struct gator_perf_capture *capt
 		attr = counter_attr(capture, cpu->trigger, cpu->number);
 	attr.sample_period = cpu->trigger ? cpu->trigger->period : capture->period;
 	attr.exclude_kernel = attr.exclude_callchain_kernel = capture->plan->exclude_kernel;
+	/*
+	 * The kernel allows so many samples for each tick, and an idle CPU has no tick. Samples of
+	 * it would get the timer throttled, and the next thread to wake there would go unseen.
+	 */
+	attr.exclude_idle = !cpu->trigger;
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr.sample_max_stack = capture->max_stack;
 	attr.sample_regs_user = capture->registers;

@@ -73,7 +73,6 @@ void gator_perf_note_throttled(struct gator_perf_cpu *cpu, uint64_t time)
 {
 	if (!cpu->throttled_since || time <= cpu->throttled_since)
 		return;
-	/* An idle CPU has no tick to renew its allowance, and loses nothing of note by that. */
 	if (cpu->running && cpu->spacing) {
 		cpu->throttled += time - cpu->throttled_since;
 		cpu->missed += cpu->throttled / cpu->spacing;
