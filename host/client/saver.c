@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "host/client/saver.h"
+
+#include <glib.h>
+
+#include "host/client/store.h"
+
+#define MERGE_LIMIT (256U << 20)
+
+static int send_request(void *context, const struct gator_fetch_request *request)
+{
+	struct gator_saver *saver = context;
+
+	gator_client_send_side(saver->client, GATOR_SIDE_FETCH, request, sizeof(*request));
+	return 0;
+}
+
+static int supply(void *context, const struct gator_wanted *wanted, struct gator_error *error)
+{
+	struct gator_saver *saver = context;
+
+	return gator_store_supply(saver->apc, saver->options.sysroot, wanted, error);
+}
+
+static void fetched(void *context, const struct gator_wanted *wanted)
+{
+	gator_store_keep(((struct gator_saver *)context)->apc, wanted);
+}
+
+static void missed(void *context, const struct gator_wanted *wanted, const char *reason)
+{
+	const struct gator_saver_options *options = &((struct gator_saver *)context)->options;
+
+	options->missed(options->context, wanted->path, reason);
+}
+
+static int open_folder(struct gator_saver *saver, struct gator_error *error)
+{
+	const struct gator_description *description = gator_client_description(saver->client);
+	const struct gator_apc_options options = {
+		.path = saver->options.path,
+		.force = saver->options.force,
+		.captured = description->captured,
+		.counters = description->counters,
+		.events = description->events,
+		.session = description->session,
+		.command = saver->options.command,
+	};
+	int result = gator_apc_create(&options, &saver->apc, error);
+
+	if (!result)
+		result = gator_apc_commit(saver->apc, error);
+	if (result)
+		g_clear_pointer(&saver->apc, gator_apc_close);
+	return result;
+}
+
+static int open_recorder(struct gator_saver *saver)
+{
+	int result = open_folder(saver, &saver->sink_error);
+	const struct gator_collector_options options = {
+		.apc = saver->apc,
+		.identities_only = saver->options.no_symbols,
+		.send = send_request,
+		.supply = supply,
+		.fetched = fetched,
+		.missed = missed,
+		.context = saver,
+	};
+
+	if (result)
+		return result;
+	saver->recorder = gator_recorder_new(&options, MERGE_LIMIT);
+	return saver->recorder ? 0 : gator_fail(&saver->sink_error, -ENOMEM, "out of memory");
+}
+
+static int push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
+{
+	struct gator_saver *saver = container_of(sink, struct gator_saver, sink);
+	int result = saver->recorder ? 0 : open_recorder(saver);
+	struct gator_sink *next;
+
+	if (result)
+		return result;
+	next = gator_recorder_sink(saver->recorder);
+	result = next->push(next, stream, records, size);
+	return result ? gator_recorder_explain(saver->recorder, result, &saver->sink_error) : 0;
+}
+
+static int advance(struct gator_sink *sink, uint64_t horizon)
+{
+	struct gator_saver *saver = container_of(sink, struct gator_saver, sink);
+	struct gator_sink *next;
+	int result;
+
+	if (!saver->recorder)
+		return 0;
+	next = gator_recorder_sink(saver->recorder);
+	result = next->advance(next, horizon);
+	if (result)
+		return gator_recorder_explain(saver->recorder, result, &saver->sink_error);
+	return gator_collector_step(gator_recorder_collector(saver->recorder), &saver->sink_error);
+}
+
+void gator_saver_init(struct gator_saver *saver, const struct gator_saver_options *options)
+{
+	*saver = (struct gator_saver){
+		.options = *options,
+		.sink = { .push = push, .advance = advance },
+	};
+}
+
+void gator_saver_uninit(struct gator_saver *saver)
+{
+	g_clear_pointer(&saver->recorder, gator_recorder_free);
+	g_clear_pointer(&saver->apc, gator_apc_close);
+	if (saver->fetched_bytes)
+		gator_store_trim();
+}
+
+void gator_saver_attach(struct gator_saver *saver, struct gator_client *client)
+{
+	saver->client = client;
+}
+
+int gator_saver_take_frame(struct gator_saver *saver, const void *frame, uint32_t size,
+			   struct gator_error *error)
+{
+	int result = saver->apc ? 0 : open_folder(saver, error);
+
+	if (result)
+		return result;
+	saver->frame_bytes += size;
+	/* The flush reports a failure of either. */
+	gator_apc_write(saver->apc, &size, sizeof(size));
+	gator_apc_write(saver->apc, frame, size);
+	return gator_apc_flush(saver->apc, error);
+}
+
+int gator_saver_take_reply(struct gator_saver *saver, const uint8_t *payload, size_t size,
+			   struct gator_error *error)
+{
+	struct gator_collector *collector;
+	int result;
+
+	if (!saver->recorder)
+		return gator_fail(error, -EPROTO, "the agent sent symbols that nobody asked for");
+	if (size && payload[0] == GATOR_FETCH_DATA)
+		saver->fetched_bytes += size - 1;
+	collector = gator_recorder_collector(saver->recorder);
+	result = gator_collector_receive(collector, payload, size, error);
+	return result ? result : gator_collector_step(collector, error);
+}
+
+int gator_saver_take_end(struct gator_saver *saver, struct gator_error *error)
+{
+	struct gator_collector *collector;
+
+	if (!saver->recorder)
+		return 0;
+	collector = gator_recorder_collector(saver->recorder);
+	if (gator_collector_finish(collector))
+		return gator_fail(error, -ENOMEM, "out of memory");
+	return gator_collector_step(collector, error);
+}
+
+bool gator_saver_busy(const struct gator_saver *saver)
+{
+	return saver->recorder && gator_collector_busy(gator_recorder_collector(saver->recorder));
+}
+
+int gator_saver_complete(struct gator_saver *saver, struct gator_error *error)
+{
+	return gator_apc_complete(saver->apc, error);
+}
