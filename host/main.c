@@ -15,6 +15,9 @@ struct command {
 static int help_main(int argc, char **argv);
 
 static const struct command commands[] = {
+	{ "record", gator_record_main, "record a program or a whole machine, and show the report" },
+	{ "list", gator_list_main, "list the counters that a target has" },
+	{ "doctor", gator_doctor_main, "say what works on a target, and how to mend the rest" },
 	{ "help", help_main, "show this text, or the options of a command" },
 };
 

@@ -95,7 +95,8 @@ int gator_apc_set_status(struct gator_apc *apc, int status, struct gator_error *
 /* Flushes, and writes the completion mark. */
 int gator_apc_complete(struct gator_apc *apc, struct gator_error *error);
 
-/* Flushes a committed folder, which stays, marked complete or not. Removes any other. Takes NULL. */
+/* Flushes a committed folder, which stays, marked complete or not. Removes any other. Takes NULL.
+ */
 void gator_apc_close(struct gator_apc *apc);
 
 #endif

@@ -62,7 +62,8 @@ static const char *reason_to_keep(DIR *folder, bool force)
 	struct stat status;
 
 	if (data < 0 || fstat(data, &status) || !S_ISREG(status.st_mode))
-		reason = is_empty(folder) ? NULL : "exists and is not a capture; choose another name";
+		reason = is_empty(folder) ? NULL :
+					    "exists and is not a capture; choose another name";
 	else if (flock(data, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK)
 		reason = "is being recorded; choose another name";
 	else if (!force)
@@ -112,7 +113,8 @@ int gator_place_init(struct gator_place *place, const char *path, bool force,
 	name = strrchr(place->path, '/');
 	name = name ? name + 1 : place->path;
 	if (!*name || !strcmp(name, ".") || !strcmp(name, ".."))
-		return gator_fail(error, -EINVAL, "'%s' is no name for a capture; try run.apc", path);
+		return gator_fail(error, -EINVAL, "'%s' is no name for a capture; try run.apc",
+				  path);
 	if (length < suffix || strcmp(place->path + length - suffix, GATOR_APC_SUFFIX) != 0)
 		memcpy(place->path + length, GATOR_APC_SUFFIX, suffix);
 

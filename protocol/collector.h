@@ -26,7 +26,8 @@ struct gator_collector_options {
 	int (*send)(void *context, const struct gator_fetch_request *request);
 	/*
 	 * The rest are optional. The first two see only what has a build ID. supply() returns 1 if
-	 * it has put the file into the capture from some other place, 0 if not, or a negative errno.
+	 * it has put the file into the capture from some other place, 0 if not, or a negative
+	 * errno.
 	 */
 	int (*supply)(void *context, const struct gator_wanted *wanted, struct gator_error *error);
 	void (*fetched)(void *context, const struct gator_wanted *wanted);

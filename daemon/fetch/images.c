@@ -93,8 +93,9 @@ static bool is_mapped_file(int fd, const struct image *image)
 	if (status.st_dev == image->device && status.st_ino == image->inode)
 		return true;
 	/*
-	 * On these two, stat() gives the device of a subvolume or of the overlay where a mapping has
-	 * the underlying one, and an overlay may put its layer's number in the inode's top bits.
+	 * On these two, stat() gives the device of a subvolume or of the overlay where a mapping
+	 * has the underlying one, and an overlay may put its layer's number in the inode's top
+	 * bits.
 	 */
 	if (fstatfs(fd, &system))
 		return false;

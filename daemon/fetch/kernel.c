@@ -15,7 +15,11 @@ struct gator_module_symbols {
 	struct gator_module_symbols *next;
 	struct gator_identity identity;
 	struct gator_buffer text;
-	enum { UNREAD, IN_PASS, READ } state;
+	enum {
+		UNREAD,
+		IN_PASS,
+		READ
+	} state;
 	char name[GATOR_FETCH_NAME_SIZE];
 };
 

@@ -55,7 +55,8 @@ void gator_vdsos_note(struct gator_vdsos *vdsos, const struct gator_mapping *map
 	    vdsos->attempts[compat] == ATTEMPTS_MAX)
 		return;
 	vdsos->attempts[compat]++;
-	/* Our own copy is the same, and needs neither a living process nor the right to read one. */
+	/* Our own copy is the same, and needs neither a living process nor the right to read one.
+	 */
 	if (compat == agent_is_compat())
 		start = getauxval(AT_SYSINFO_EHDR);
 	else

@@ -63,7 +63,8 @@ static int request(struct gator_client *client, enum step step, enum gator_docum
 
 	client->step = step;
 	if (!result)
-		gator_connection_send(client->connection, GATOR_COMMAND_REQUEST, body.data, body.end);
+		gator_connection_send(client->connection, GATOR_COMMAND_REQUEST, body.data,
+				      body.end);
 	gator_buffer_clear(&body);
 	return result ? gator_fail(error, result, "out of memory") : 0;
 }
@@ -71,8 +72,9 @@ static int request(struct gator_client *client, enum step step, enum gator_docum
 /* The source decides which counters there are, so it goes ahead of the other settings. */
 static void send_source(struct gator_client *client)
 {
-	const char *pair = client->options.settings->source == GATOR_SOURCE_MODULE ? "source=module" :
-										     "source=perf";
+	const char *pair = client->options.settings->source == GATOR_SOURCE_MODULE ?
+				   "source=module" :
+				   "source=perf";
 
 	client->step = SOURCE;
 	gator_connection_send(client->connection, GATOR_COMMAND_SETTINGS, pair, strlen(pair) + 1);
@@ -88,8 +90,8 @@ static int send_session(struct gator_client *client, struct gator_error *error)
 	g_free(client->description.session);
 	client->description.session = text_of(&session);
 	if (!result && client->description.ours)
-		gator_connection_send(client->connection, GATOR_COMMAND_SETTINGS, settings->text.data,
-				      settings->text.end);
+		gator_connection_send(client->connection, GATOR_COMMAND_SETTINGS,
+				      settings->text.data, settings->text.end);
 	else if (!result)
 		gator_connection_send(client->connection, GATOR_COMMAND_DELIVER, session.data,
 				      session.end);
@@ -104,7 +106,8 @@ static int build_configuration(const struct gator_client *client, struct gator_b
 	int result = gator_client_inventory(client, &inventory, error);
 
 	if (!result)
-		result = gator_plain_configuration(client->options.settings, &inventory, out, error);
+		result =
+			gator_plain_configuration(client->options.settings, &inventory, out, error);
 	gator_inventory_clear(&inventory);
 	return result;
 }
@@ -197,8 +200,8 @@ static int take_answer(struct gator_client *client, const struct gator_message *
 		       struct gator_error *error)
 {
 	struct gator_description *description = &client->description;
-	bool wants_xml = client->step == COUNTERS || client->step == EVENTS ||
-			 client->step == CAPTURED;
+	bool wants_xml =
+		client->step == COUNTERS || client->step == EVENTS || client->step == CAPTURED;
 
 	if (wants_xml != (message->code == GATOR_RESPONSE_XML))
 		return gator_fail(error, -EPROTO, "%s gave an answer of the wrong kind",
@@ -242,7 +245,8 @@ static int take_refusal(const struct gator_client *client, const struct gator_me
 			struct gator_error *error)
 {
 	const struct gator_target *target = client->options.target;
-	g_autofree char *text = g_strndup((const char *)message->body, MIN(message->size, TEXT_MAX));
+	g_autofree char *text =
+		g_strndup((const char *)message->body, MIN(message->size, TEXT_MAX));
 	const char *reason = *g_strstrip(text) ? text : "gatord refused, and gave no reason";
 	int result = !client->decoder && has_wrong_counters(client) ? -EINVAL : -EREMOTEIO;
 
@@ -278,7 +282,8 @@ static int take_compact(struct gator_client *client, const struct gator_message 
 		return gator_fail(error, -ENOMEM, "out of memory");
 	result = gator_decoder_feed(client->decoder, message->body, message->size, error);
 	if (result == -EPROTO)
-		return gator_fail(error, result, "%s: %s", client->options.target->name, error->text);
+		return gator_fail(error, result, "%s: %s", client->options.target->name,
+				  error->text);
 	return result;
 }
 
@@ -307,7 +312,8 @@ static int take_data(struct gator_client *client, const struct gator_message *me
 		return gator_fail(error, -EPROTO, "%s sent a frame amid records",
 				  options->target->name);
 	if (message->size)
-		return options->events->frame(options->context, message->body, message->size, error);
+		return options->events->frame(options->context, message->body, message->size,
+					      error);
 	if (client->decoder && !gator_decoder_ended(client->decoder))
 		return gator_fail(error, -EPROTO, "%s: the capture ended before its last records",
 				  options->target->name);

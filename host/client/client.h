@@ -29,7 +29,8 @@ struct gator_description {
 /* A negative errno from any of these ends the session with that error. */
 struct gator_client_events {
 	int (*ready)(void *context, struct gator_error *error);
-	/* Optional: a frame from a gatord that is not ours. Without it, such a gatord is refused. */
+	/* Optional: a frame from a gatord that is not ours. Without it, such a gatord is refused.
+	 */
 	int (*frame)(void *context, const void *frame, uint32_t size, struct gator_error *error);
 	/* Optional: any side message but a notice. */
 	int (*side)(void *context, uint8_t type, const uint8_t *payload, size_t size,
@@ -39,8 +40,8 @@ struct gator_client_events {
 	/* Optional: a line for the user, from the agent, ssh or the client itself. */
 	void (*notice)(void *context, const char *text);
 	/*
-	 * The last event, in which the client may be freed. @result is 0 after gator_client_close(),
-	 * and -EINVAL for settings that are wrong on any target.
+	 * The last event, in which the client may be freed. @result is 0 after
+	 * gator_client_close(), and -EINVAL for settings that are wrong on any target.
 	 */
 	void (*closed)(void *context, int result, const struct gator_error *error);
 };

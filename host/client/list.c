@@ -14,8 +14,8 @@ static int list(const struct gator_target *target, const struct gator_settings *
 	struct gator_error error;
 	int result = gator_query(target, settings, false, &answer, &error);
 
-	if (!result && (gator_inventory_list(&answer.inventory, &text) ||
-			gator_buffer_append(&text, "", 1)))
+	if (!result &&
+	    (gator_inventory_list(&answer.inventory, &text) || gator_buffer_append(&text, "", 1)))
 		result = gator_fail(&error, -ENOMEM, "out of memory");
 	if (!result) {
 		g_autofree char *safe = gator_safe_lines(gator_buffer_front(&text));
@@ -31,7 +31,8 @@ int gator_list_main(int argc, char **argv)
 {
 	static const struct gator_syntax syntax = {
 		.operands = "[TARGET]",
-		.summary = "Lists the counters that a target has, by the names that -C takes.\n\n" GATOR_TARGET_HELP,
+		.summary = "Lists the counters that a target has, by the names that -C "
+			   "takes.\n\n" GATOR_TARGET_HELP,
 		.flags = GATOR_FLAG(SOURCE),
 	};
 	struct gator_settings settings = { 0 };

@@ -155,7 +155,6 @@ bool gator_options_parse(char **argv, const struct gator_syntax *syntax,
 	int argc = (int)g_strv_length(words);
 	bool valid;
 
-
 	valid = gator_cli_parse(&argc, &rest, syntax->operands, syntax->summary,
 				(const GOptionEntry *)entries->data);
 	if (valid && (take_operands(rest + 1, command, syntax, values.sudo, target, &error) ||

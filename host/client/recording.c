@@ -244,7 +244,8 @@ static int conclude(struct recording *recording)
 	int result = recording->result;
 
 	if (recording->missed > MISSED_SHOWN)
-		gator_notice("no symbols saved for %u more files", recording->missed - MISSED_SHOWN);
+		gator_notice("no symbols saved for %u more files",
+			     recording->missed - MISSED_SHOWN);
 	if (recording->command_ended && report_command(recording, &status_error) && !result)
 		result = gator_fail(error, -EIO, "%s", status_error.text);
 	if (!result && !saver->apc)
@@ -258,7 +259,8 @@ static int conclude(struct recording *recording)
 	if (result)
 		gator_failure("%s", error->text);
 	if (result && saver->apc)
-		gator_notice("%s is incomplete, but what had arrived is saved", gator_apc_path(saver->apc));
+		gator_notice("%s is incomplete, but what had arrived is saved",
+			     gator_apc_path(saver->apc));
 	else if (!result)
 		gator_notice("saved %s: %s%s", gator_apc_path(saver->apc), amount,
 			     gator_saver_busy(saver) ? ", without some symbols" : "");
@@ -281,7 +283,8 @@ int gator_recording_run(const struct gator_target *target, const struct gator_se
 						      &events, &recording };
 	struct gator_saver_options own_saving = *saving;
 	/* A command on this machine has the terminal to itself. */
-	bool shares_terminal = settings->argc && target->route == GATOR_ROUTE_LOCAL && !target->sudo;
+	bool shares_terminal =
+		settings->argc && target->route == GATOR_ROUTE_LOCAL && !target->sudo;
 	g_autoptr(GArray) sources = NULL;
 	int status;
 

@@ -36,11 +36,13 @@ static const char copy_script[] =
 	"}; "
 	"trap \"\" HUP PIPE; held=; "
 	"for how in plain mount; do "
-	"  for top in /dev/shm \"$XDG_RUNTIME_DIR\" \"$TMPDIR\" /tmp /run /var/tmp /dev \"$HOME\"; do "
+	"  for top in /dev/shm \"$XDG_RUNTIME_DIR\" \"$TMPDIR\" /tmp /run /var/tmp /dev \"$HOME\"; "
+	"do "
 	"    d=$top/.gator-$token; "
 	"    [ -n \"$top\" ] && mkdir -m 700 \"$d\" || continue; "
 	"    if [ $how = plain ]; then usable && held=yes; "
-	"    elif mount -t tmpfs -o mode=700 gator \"$d\"; then usable && held=yes; umount -l \"$d\"; "
+	"    elif mount -t tmpfs -o mode=700 gator \"$d\"; then usable && held=yes; umount -l "
+	"\"$d\"; "
 	"    fi; "
 	"    rm -f \"$d/gatord\"; rmdir \"$d\"; "
 	"    [ -z \"$held\" ] || break 2; "
@@ -91,7 +93,8 @@ static const char *board_for(const char *machine)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(boards); i++)
-		if (g_str_has_prefix(machine, boards[i].machine) && !g_str_has_suffix(machine, "_be"))
+		if (g_str_has_prefix(machine, boards[i].machine) &&
+		    !g_str_has_suffix(machine, "_be"))
 			return boards[i].board;
 	return NULL;
 }

@@ -110,7 +110,8 @@ static void list_folder(const char *name, GArray *entries)
 		if (!lstat(path, &status)) {
 			/* Linking to a file moves the one time, and copying it the other. */
 			struct entry entry = { g_steal_pointer(&path),
-					       MAX(status.st_ctime, status.st_atime), status.st_size };
+					       MAX(status.st_ctime, status.st_atime),
+					       status.st_size };
 
 			g_array_append_val(entries, entry);
 		}

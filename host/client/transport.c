@@ -182,8 +182,8 @@ static GSubprocess *spawn(struct gator_transport *transport, int socket, GError 
 		g_unix_fd_add(transport->messages, G_IO_IN | G_IO_HUP, on_messages, transport);
 	if (target->route == GATOR_ROUTE_LOCAL) {
 		g_subprocess_launcher_set_child_setup(launcher, shield_sudo, NULL, NULL);
-		return g_subprocess_launcher_spawn(launcher, failure, "sudo", "-n", agent, "--stdio",
-						   NULL);
+		return g_subprocess_launcher_spawn(launcher, failure, "sudo", "-n", agent,
+						   "--stdio", NULL);
 	}
 	ssh = gator_ssh_command(target);
 	g_subprocess_launcher_set_child_setup(launcher, shield_ssh, NULL, NULL);
