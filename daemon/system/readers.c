@@ -230,8 +230,9 @@ static bool read_device(const char *line, bool disk, uint32_t column, struct gat
 	uint64_t number;
 	size_t length;
 
-	if (disk && !(next_number(&line, &number) && next_number(&line, &number)))
-		return false;
+	for (int i = 0; disk && i < 2; i++)
+		if (!next_number(&line, &number))
+			return false;
 	line += strspn(line, " ");
 	length = strcspn(line, disk ? " \n" : ":\n");
 	if (line[length] != (disk ? ' ' : ':'))
