@@ -3,91 +3,11 @@
  * The events of each core.
  *
  * The event numbers and mnemonics come from Arm Ltd's ARM-software/data (Apache-2.0), commit
- * 6aeb4c8. Where it has none for ARM11, the Cortex-A8 and the Cortex-A9, the mnemonics are ours:
- * the architecture's where the meaning is the same.
+ * 6aeb4c8.
  */
 #include "xml/pmu_table.h"
 
 #define ALL 0x10000
-
-static const struct gator_mnemonic arm11[] = {
-	{ 0x00, "L1I_CACHE_REFILL" },
-	{ 0x01, "STALL_FRONTEND" },
-	{ 0x02, "STALL_DATA_DEPENDENCY" },
-	{ 0x03, "L1I_TLB_REFILL" },
-	{ 0x04, "L1D_TLB_REFILL" },
-	{ 0x05, "BR_RETIRED" },
-	{ 0x06, "BR_MIS_PRED" },
-	{ 0x07, "INST_RETIRED" },
-	{ 0x09, "L1D_CACHE_CACHEABLE" },
-	{ 0x0a, "L1D_CACHE" },
-	{ 0x0b, "L1D_CACHE_REFILL" },
-	{ 0x0c, "L1D_CACHE_WB" },
-	{ 0x0d, "PC_WRITE_RETIRED" },
-	{ 0x0f, "MAIN_TLB_REFILL" },
-	{ 0x10, "EXT_MEM_REQ" },
-	{ 0x11, "STALL_LSU_FULL" },
-	{ 0x12, "WRITE_BUFFER_DRAIN" },
-	{ 0x13, "FIQ_MASKED_CYCLES" },
-	{ 0x14, "IRQ_MASKED_CYCLES" },
-	{ 0x20, "ETM_EXT_OUT0" },
-	{ 0x21, "ETM_EXT_OUT1" },
-	{ 0x22, "ETM_EXT_OUT_BOTH" },
-	{ 0x23, "BR_CALL_RETIRED" },
-	{ 0x24, "BR_RETURN_RETIRED" },
-	{ 0x25, "BR_RETURN_PRED" },
-	{ 0x26, "BR_RETURN_MIS_PRED" },
-	{ 0x30, "I_TAG_PARITY_ERROR" },
-	{ 0x31, "I_DATA_PARITY_ERROR" },
-	{ 0x32, "D_TAG_PARITY_ERROR" },
-	{ 0x33, "D_DATA_PARITY_ERROR" },
-	{ 0x34, "ITCM_ERROR" },
-	{ 0x35, "DTCM_ERROR" },
-	{ 0x36, "RETURN_STACK_POP" },
-	{ 0x37, "RETURN_STACK_MIS_PRED" },
-	{ 0x38, "D_DIRTY_PARITY_ERROR" },
-	{ 0xff, "CPU_CYCLES" },
-	{ 0, NULL },
-};
-
-static const struct gator_mnemonic arm11_mpcore[] = {
-	{ 0x00, "L1I_CACHE_REFILL" },
-	{ 0x01, "STALL_FRONTEND" },
-	{ 0x02, "STALL_DATA_DEPENDENCY" },
-	{ 0x03, "L1I_TLB_REFILL" },
-	{ 0x04, "L1D_TLB_REFILL" },
-	{ 0x05, "BR_RETIRED" },
-	{ 0x06, "BR_NOT_PRED" },
-	{ 0x07, "BR_MIS_PRED" },
-	{ 0x08, "INST_RETIRED" },
-	{ 0x09, "INST_FOLDED" },
-	{ 0x0a, "L1D_CACHE_RD" },
-	{ 0x0b, "L1D_CACHE_REFILL_RD" },
-	{ 0x0c, "L1D_CACHE_WR" },
-	{ 0x0d, "L1D_CACHE_REFILL_WR" },
-	{ 0x0e, "L1D_CACHE_WB" },
-	{ 0x0f, "PC_WRITE_RETIRED" },
-	{ 0x10, "MAIN_TLB_REFILL" },
-	{ 0x11, "EXT_MEM_REQ" },
-	{ 0x12, "STALL_LSU_FULL" },
-	{ 0x13, "WRITE_BUFFER_DRAIN" },
-	{ 0x14, "WRITE_MERGED" },
-	{ 0xff, "CPU_CYCLES" },
-	{ 0, NULL },
-};
-
-static const struct gator_mnemonic cortex_a8[] = {
-	{ 0x43, "L2D_CACHE" }, { 0x44, "L2D_CACHE_REFILL" },
-	{ 0x50, "L1I_CACHE" }, { 0x56, "STALL_FRONTEND" },
-	{ 0, NULL },
-};
-
-static const struct gator_mnemonic cortex_a9[] = {
-	{ 0x60, "STALL_FRONTEND_CACHE" },
-	{ 0x66, "STALL_BACKEND" },
-	{ 0x68, "INST_RENAMED" },
-	{ 0, NULL },
-};
 
 static const struct gator_mnemonic cortex_a55[] = {
 	{ 0xc0, "L3D_CACHE_REFILL_PREFETCH" },
@@ -320,38 +240,23 @@ static const struct gator_mnemonic cortex_x4[] = {
 	{ 0, NULL },
 };
 
-/* PERF_COUNT_HW_* */
-static const struct gator_mnemonic generic[] = {
-	{ 0x00, "CPU_CYCLES" },
-	{ 0x01, "INST_RETIRED" },
-	{ 0x02, "CACHE_REFERENCES" },
-	{ 0x03, "CACHE_MISSES" },
-	{ 0x04, "BR_RETIRED" },
-	{ 0x05, "BR_MIS_PRED" },
-	{ 0x06, "BUS_CYCLES" },
-	{ 0x07, "STALL_FRONTEND" },
-	{ 0x08, "STALL_BACKEND" },
-	{ 0x09, "REF_CPU_CYCLES" },
-	{ 0, NULL },
-};
-
 const struct gator_core_events gator_core_events[] = {
 	/* ARM11 MPCore */
-	{ 0x41b02, 0, arm11_mpcore, "0-14 ff" },
+	{ 0x41b02, 0, gator_arm11_mpcore_names, "0-14 ff" },
 	/* ARM1136 */
-	{ 0x41b36, 0, arm11, "0-7 9-d f-12 20-22 ff" },
+	{ 0x41b36, 0, gator_arm11_names, "0-7 9-d f-12 20-22 ff" },
 	/* ARM1156 */
-	{ 0x41b56, 0, arm11, "0-2 5-7 9-d 10-14 20-22 30-38 ff" },
+	{ 0x41b56, 0, gator_arm11_names, "0-2 5-7 9-d 10-14 20-22 30-38 ff" },
 	/* ARM1176 */
-	{ 0x41b76, 0, arm11, "0-7 9-d f-12 20-26 ff" },
+	{ 0x41b76, 0, gator_arm11_names, "0-7 9-d f-12 20-26 ff" },
 	/* Cortex-A5 */
 	{ 0x41c05, ALL, NULL, "0-15 86-87 c0-c9" },
 	/* Cortex-A7 */
 	{ 0x41c07, ALL, NULL, "0-19 1d 60-61 86-87 c0-ca" },
 	/* Cortex-A8 */
-	{ 0x41c08, 0x40, cortex_a8, "0-12 40-5a 70-72" },
+	{ 0x41c08, 0x40, gator_cortex_a8_names, "0-12 40-5a 70-72" },
 	/* Cortex-A9 */
-	{ 0x41c09, 0x40, cortex_a9,
+	{ 0x41c09, 0x40, gator_cortex_a9_names,
 	  "0-7 9-d f-10 12 40-42 50-51 60-6b 6e 70-74 80-86 8a-8e 90-93 a0-a5" },
 	/* Cortex-A17 */
 	{ 0x41c0e, ALL, NULL,
@@ -365,7 +270,7 @@ const struct gator_core_events gator_core_events[] = {
 	/* Cortex-A34 */
 	{ 0x41d02, ALL, NULL, "0-1a 1d-1e 60-61 7a 86-87 c0-c2 c4-c5 c7-cc d0-d2 e0-e8" },
 	/* Cortex-A53 */
-	{ 0x41d03, ALL, NULL, "0-1a 1d-1e 60-61 7a 86-87 c0-cc d0-d2 e0-e8" },
+	{ 0x41d03, ALL, gator_cortex_a53_names, "0-1a 1d-1e 60-61 7a 86-87 c0-cc d0-d2 e0-e8" },
 	/* Cortex-A35 */
 	{ 0x41d04, ALL, NULL, "0-1b 1d-1e 60-61 73-75 77 7a 86-87 c0-c2 c4-cc d0-d2 e0-e8" },
 	/* Cortex-A55 */
@@ -527,8 +432,8 @@ const struct gator_core_events gator_core_events[] = {
 };
 
 const struct gator_core_events gator_family_events[] = {
-	[GATOR_PMU_ARM11] = { GATOR_CPUID_UNKNOWN, 0, arm11, "0-2 5 ff" },
+	[GATOR_PMU_ARM11] = { GATOR_CPUID_UNKNOWN, 0, gator_arm11_names, "0-2 5 ff" },
 	[GATOR_PMU_ARMV7] = { GATOR_CPUID_UNKNOWN, ALL, NULL, "0-1d" },
 	[GATOR_PMU_ARMV8] = { GATOR_CPUID_UNKNOWN, ALL, NULL, "0-3f" },
-	[GATOR_PMU_GENERIC] = { GATOR_CPUID_UNKNOWN, 0, generic, "0-9" },
+	[GATOR_PMU_GENERIC] = { GATOR_CPUID_UNKNOWN, 0, gator_generic_names, "0-9" },
 };

@@ -20,6 +20,13 @@ struct gator_core_events {
 
 extern const struct gator_mnemonic gator_common_mnemonics[];
 extern const size_t gator_common_mnemonic_count;
+extern const struct gator_mnemonic gator_arm11_names[];
+extern const struct gator_mnemonic gator_arm11_mpcore_names[];
+extern const struct gator_mnemonic gator_cortex_a8_names[];
+extern const struct gator_mnemonic gator_cortex_a9_names[];
+extern const struct gator_mnemonic gator_cortex_a53_names[];
+extern const struct gator_mnemonic gator_generic_names[];
+
 /* Ends with a cpuid of 0. */
 extern const struct gator_core_events gator_core_events[];
 /* For other cores, by enum gator_pmu_family. */

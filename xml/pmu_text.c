@@ -92,8 +92,10 @@ static const struct phrase descriptions[] = {
 
 static const struct phrase glossary[] = {
 	{ "ADDR", "address" },
+	{ "AGU", "for an address" },
 	{ "ASE", "Advanced SIMD" },
 	{ "BR", "branch" },
+	{ "BUS", "bus" },
 	{ "COND", "conditional" },
 	{ "DABORT", "data abort" },
 	{ "DMB", "memory barrier" },
@@ -102,11 +104,14 @@ static const struct phrase glossary[] = {
 	{ "EXC", "exception" },
 	{ "EXT", "external" },
 	{ "FP", "floating-point" },
+	{ "HIT", "hit" },
 	{ "HWPRF", "by the prefetcher" },
+	{ "HWUPD", "update by hardware" },
 	{ "IFU", "fetch unit" },
 	{ "ILOCK", "interlock" },
 	{ "IMMED", "direct" },
 	{ "IND", "indirect" },
+	{ "INDNR", "indirect, not a return," },
 	{ "INST", "instruction" },
 	{ "INT", "integer" },
 	{ "INVAL", "invalidation" },
@@ -126,9 +131,11 @@ static const struct phrase glossary[] = {
 	{ "LSU", "load/store unit" },
 	{ "MEM", "memory" },
 	{ "MIS", "wrongly" },
+	{ "NOT", "not" },
 	{ "OP", "operation" },
 	{ "OPS", "operations" },
 	{ "PABORT", "instruction abort" },
+	{ "PDERR", "predecode error" },
 	{ "PERCYC", "summed over cycles" },
 	{ "PRF", "prefetch" },
 	{ "PRFM", "by a prefetch instruction" },
@@ -138,6 +145,7 @@ static const struct phrase glossary[] = {
 	{ "RETIRED", "(completed)" },
 	{ "SPEC", "(speculation included)" },
 	{ "ST", "store" },
+	{ "STB", "store buffer" },
 	{ "STREX", "exclusive store" },
 	{ "UNDEF", "undefined instruction" },
 	{ "WB", "write-back" },
@@ -177,6 +185,9 @@ static void spell_out(const char *mnemonic, char text[GATOR_PMU_TEXT_SIZE])
 		char *word = strsep(&rest, "_");
 		const char *phrase = look_up(glossary, ARRAY_SIZE(glossary), word);
 
+		/* After a branch it is a prediction; in vector operations, a predicate. */
+		if (!strcmp(word, "PRED"))
+			phrase = strstr(mnemonic, "SVE") ? "predicate" : "predicted";
 		/* Short words that the glossary lacks are abbreviations, and keep their capitals.
 		 */
 		for (char *at = word; strlen(word) > 3 && *at; at++)

@@ -89,7 +89,7 @@ static const struct {
 	{ { A53 },
 	  "instructions,armv8_cortex_a53_CNT0:1A,0XC0,16",
 	  0,
-	  "cnt0:1a=MEMORY_ERROR cnt1:8=instructions cnt2:c0=0xc0 cnt3:10=BR_MIS_PRED" },
+	  "cnt0:1a=MEMORY_ERROR cnt1:8=instructions cnt2:c0=EXT_MEM_REQ cnt3:10=BR_MIS_PRED" },
 	{ { A53 }, "ARMv8_Cortex_A53_cnt2:bus_cycles", 0, "cnt2:1d=BUS_CYCLES" },
 	{ { A53, A72 },
 	  "cache-misses/period=1000/,irq",
