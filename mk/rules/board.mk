@@ -15,13 +15,12 @@ ifeq ($(filter $(BOARD),$(ALL_BOARDS)),)
 $(error BOARD is '$(BOARD)', but must be one of: $(BOARDS))
 endif
 
-.PHONY: board board-files agent agents module
+.PHONY: board $(ALL_BOARDS:%=board-%) agent agents module
 board:
 	@tools/install-packages board $(call board_agent,$(BOARD))
-	@$(MAKE) $(PARALLEL) board-files
+	@$(MAKE) $(PARALLEL) board-$(BOARD)
 
-board-files: .cache/boards/$(BOARD)/complete $(if $(wildcard driver/Kbuild),build/$(BOARD)/gator.ko) \
-	$(if $(wildcard daemon/main.c),build/$(BOARD)/gatord)
+$(ALL_BOARDS:%=board-%): board-%: build/%/gator.ko $(if $(wildcard daemon/main.c),build/%/gatord)
 	@:
 
 .cache/boards/%/complete:

@@ -32,3 +32,26 @@ build/lint/tests/unit/test_%.c.ok: WARNINGS += -Wno-missing-prototypes
 # A test that includes from driver/ finds stand-ins for the kernel's headers in tests/shim/.
 DRIVER_TESTS := $(shell grep -l '^.include "driver/' /dev/null $(call sources_in,tests/unit))
 $(DRIVER_TESTS:%.c=build/san/%.o) $(DRIVER_TESTS:%=build/lint/%.ok): BASE_CPPFLAGS += -Itests/shim
+
+empty :=
+comma := ,
+TEST_BOARDS := arm64 arm64-rt armhf
+
+# $(call run_tests,BOARDS,GOALS,PYTEST-ARGUMENTS). Building first leaves the workers only tests.
+define run_tests
+@tools/install-packages test board boot $(foreach board,$(1),boot-$(board) $(call board_agent,$(board)))
++@$(MAKE) $(PARALLEL) all $(2) $(1:%=board-%)
+@$(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile --boards $(subst $(empty) ,$(comma),$(1)) \
+	$(3) $(PYTEST_ARGS)
+endef
+
+.PHONY: test test-boards test-debug-kernel
+test:
+	$(call run_tests,$(TEST_BOARDS),unit-tests $(TEST_NEEDS))
+
+test-boards:
+	$(call run_tests,$(BOARDS),,tests/board)
+
+test-debug-kernel:
+	@tools/install-packages debug-kernel
+	$(call run_tests,arm64-debug,,tests/board)
