@@ -18,6 +18,9 @@ static const struct command commands[] = {
 	{ "record", gator_record_main, "record a program or a whole machine, and show the report" },
 	{ "list", gator_list_main, "list the counters that a target has" },
 	{ "doctor", gator_doctor_main, "say what works on a target, and how to mend the rest" },
+	{ "report", gator_report_main, "show where a capture's time and events went" },
+	{ "info", gator_info_main, "summarise a capture: samples, loss, counter totals" },
+	{ "export", gator_export_main, "convert a capture for other tools" },
 	{ "help", help_main, "show this text, or the options of a command" },
 };
 

@@ -14,7 +14,12 @@ struct gator_export {
 	struct gator_filter filter;
 	const char *weight; /* folded: the label of a column to count in place of samples */
 	int64_t interval; /* csv and trace-json: nanoseconds for each counter value; 0 to choose */
+	bool per_cpu;	  /* csv: a column for each CPU of a counter, not their sum */
 };
+
+/* Refuses an interval of @width nanoseconds that would give too many values. */
+int gator_export_intervals(const struct gator_export *job, int64_t width,
+			   struct gator_error *error);
 
 /* To write to memory, pass a stream from open_memstream(). */
 int gator_export_folded(const struct gator_export *job, FILE *out, struct gator_error *error);

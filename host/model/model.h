@@ -14,8 +14,23 @@
 
 #include "protocol/error.h"
 #include "protocol/record.h"
+#include "protocol/table.h"
+#include "xml/documents.h"
 
 #define gator_array_at(array, type, index) (&g_array_index(array, type, index))
+#define GATOR_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* gator_table_set(), ending the program when out of memory as GLib's containers do. */
+void gator_table_put(struct gator_table *table, uint64_t key, void *value);
+
+/* The index in @items that @table has for @key. A new one gets a copy of @item, or NULL's zeros. */
+uint32_t gator_intern(struct gator_table *table, GArray *items, uint64_t key, const void *item);
+
+/* A capture's values are untrusted, so their sums wrap round. */
+static inline void gator_accumulate(int64_t *sum, int64_t value)
+{
+	*sum = (int64_t)((uint64_t)*sum + (uint64_t)value);
+}
 
 enum gator_image_kind {
 	GATOR_IMAGE_UNNAMED, /* a cookie whose name has not come */
@@ -87,6 +102,12 @@ struct gator_series {
 	int64_t sum;	/* of all values since the start, dropped ones included */
 };
 
+/* A series is never empty. */
+static inline const struct gator_point *gator_series_last(const struct gator_series *series)
+{
+	return gator_array_at(series->points, struct gator_point, series->points->len - 1);
+}
+
 /* A counter. It has no series if it never counted. */
 struct gator_metric {
 	int32_t key;	   /* negative for a counter that a program defined */
@@ -94,13 +115,12 @@ struct gator_metric {
 	const char *label; /* alike on every cluster: "instructions" */
 	const char *units; /* may be empty */
 	int64_t event;	   /* -1 for none */
-	/* The Arm event number that means the same, or -1. Cycles are 0x11 everywhere. */
-	int32_t meaning;
 	enum gator_value_kind kind;
 	double scale; /* multiplies the values */
 	bool per_cpu;
 	bool hardware;	 /* a PMU event */
 	bool accounting; /* one of enum gator_key */
+	bool hidden;	 /* a request for a chart, or a signal: it has no values to show */
 	bool estimated;	 /* multiplexed, and scaled up */
 	GPtrArray *series;
 };
@@ -111,6 +131,7 @@ struct gator_identity {
 	uint32_t tid;
 	uint32_t pid;
 	uint32_t life; /* shared by the names of one thread, and by no other thread */
+	int64_t exit;  /* when that thread ended, or INT64_MAX */
 	const char *name;
 };
 
@@ -141,6 +162,9 @@ struct gator_lane {
 	const char *group; /* the channel's group or the track's view; may be empty */
 };
 
+/* Stacks with more entries are cut. */
+#define GATOR_STACK_MAX 1024
+
 struct gator_model {
 	char *folder;	    /* NULL for a bare file or a stream */
 	const char *source; /* "module", "perf", or "unknown" */
@@ -160,6 +184,7 @@ struct gator_model {
 	int64_t end;	    /* the latest time seen */
 	uint64_t annotation_messages;
 	GHashTable *attributes;	 /* the Summary's, from name to value */
+	GHashTable *build_ids;	 /* from path to hex, where the frames carried them */
 	GString *kernel_symbols; /* the text of kallsyms where the frames carried it, or empty */
 
 	GPtrArray *cpus;    /* struct gator_cpu, by number */
@@ -168,22 +193,28 @@ struct gator_model {
 	GPtrArray *notes;   /* struct gator_note, by time */
 	GArray *images;	    /* struct gator_image */
 	GArray *entries;    /* struct gator_entry */
-	/* Changes when images or entries are renumbered, or an image in use gets its name late. */
+	/* Changes when entries are renumbered, or an image in use gets its name late. */
 	uint32_t generation;
 };
 
 /* Opens a folder or a bare data file, and settles the model. */
 int gator_model_open(const char *path, struct gator_model **model, struct gator_error *error);
 
+/* A capture may hold anything under a name, so these refuse devices and pipes. */
+int gator_open_regular(const char *path);
+/* Returns a file's content for g_free(), or NULL. */
+char *gator_read_text(const char *path);
+char *gator_model_side_file(const struct gator_model *model, const char *name);
+
 struct gator_model *gator_model_new(void);
 void gator_model_free(struct gator_model *model);
 
 /*
- * Takes the text of captured.xml and, unless it is NULL, of events.xml, before the first frame.
- * A stream of ours can do without, since its Summary names the keys.
+ * Takes the text of a document, before the first frame: COUNTERS and EVENTS if they are at hand,
+ * then CAPTURED. A stream of ours can do without, since its Summary names the keys.
  */
-int gator_model_describe(struct gator_model *model, const char *captured, size_t captured_size,
-			 const char *events, size_t events_size, struct gator_error *error);
+int gator_model_describe(struct gator_model *model, enum gator_document kind, const void *text,
+			 size_t size, struct gator_error *error);
 
 /* Takes one frame without its length. Only a first frame that is no Summary is an error. */
 int gator_model_feed(struct gator_model *model, const void *frame, size_t size,
@@ -199,12 +230,25 @@ void gator_model_drop(struct gator_model *model, int64_t time);
 /* Who thread @tid was at @time. Never NULL. */
 const struct gator_identity *gator_model_thread(const struct gator_model *model, uint32_t tid,
 						int64_t time);
+/* When, after @time, that next changes; or INT64_MAX. */
+int64_t gator_model_thread_until(const struct gator_model *model, uint32_t tid, int64_t time);
 /* The main thread, which names the process, of @thread at @time. Never NULL. */
 const struct gator_identity *gator_model_process(const struct gator_model *model,
 						 const struct gator_identity *thread, int64_t time);
 
+/* Each of these four returns NULL if there is none. */
 const struct gator_metric *gator_model_metric(const struct gator_model *model, int32_t key);
-/* Since the start, unscaled, on @cpu or with -1 on all: the sum of amounts, or the last level. */
+const struct gator_metric *gator_model_named(const struct gator_model *model, const char *name);
+const struct gator_metric *gator_model_accounting(const struct gator_model *model,
+						  enum gator_key key);
+const struct gator_series *gator_metric_series(const struct gator_metric *metric, uint32_t cpu);
+
+static inline bool gator_metric_adds_up(const struct gator_metric *metric)
+{
+	return metric->kind == GATOR_VALUE_DELTA || metric->kind == GATOR_VALUE_INCIDENT;
+}
+
+/* Since the start, unscaled, on @cpu or with -1 on all: the sum, or the highest last level. */
 int64_t gator_metric_total(const struct gator_metric *metric, int cpu);
 /* The same for an accounting counter, and 0 if the capture lacks it. */
 uint64_t gator_model_account(const struct gator_model *model, enum gator_key key, int cpu);

@@ -19,16 +19,21 @@ struct gator_filter {
 bool gator_filter_has_cpu(const struct gator_filter *filter, uint32_t cpu);
 bool gator_filter_has_thread(const struct gator_filter *filter, const struct gator_identity *thread,
 			     const struct gator_identity *process);
+bool gator_filter_has_note(const struct gator_filter *filter, const struct gator_model *model,
+			   const struct gator_note *note);
 
 #define GATOR_COLUMNS_MAX 32
 
 /* The counters that were read at samples. Those of one label, from any cluster, are a column. */
 struct gator_columns {
 	unsigned int count;
-	const struct gator_metric *first[GATOR_COLUMNS_MAX]; /* gives label, meaning and units */
+	int trigger; /* the column whose overflow took the samples, or -1 */
+	const struct gator_metric *first[GATOR_COLUMNS_MAX]; /* gives the label and the units */
 };
 
 void gator_columns_find(const struct gator_model *model, struct gator_columns *columns);
+/* The column with this label or counter name, in any letter case; or -1. */
+int gator_columns_index(const struct gator_columns *columns, const char *label);
 
 struct gator_hit {
 	int64_t time;
@@ -45,14 +50,14 @@ void gator_each_sample(const struct gator_model *model, const struct gator_filte
 		       const struct gator_columns *columns,
 		       void (*visit)(void *context, const struct gator_hit *hit), void *context);
 
-/* The time between two switches on a CPU, cut to the filter's range. */
+/* The time between two switches on a CPU, cut to the filter's range and where a name changes. */
 struct gator_run {
 	int64_t start;
 	int64_t end;
 	uint32_t cpu;
 	bool gap; /* records were lost: it belongs to no thread, and is not idle */
 	int left; /* enum gator_switch_reason, or -1 if unknown */
-	const struct gator_identity *thread; /* as named at the end of the run */
+	const struct gator_identity *thread;
 	const struct gator_identity *process;
 	int64_t amounts[GATOR_COLUMNS_MAX];
 };

@@ -11,6 +11,7 @@
 
 struct gator_symbol_options {
 	char **sysroots; /* NULL, or a NULL-terminated list; copied */
+	char *kallsyms;	 /* NULL, or a copy of /proc/kallsyms for a capture that has none; copied */
 	bool no_inline;	 /* leave inlined functions out, and read no DWARF */
 	bool lines;	 /* look up source lines */
 };
@@ -22,7 +23,8 @@ struct gator_library {
 	const char *name; /* the last part of the path, "[kernel]", "[NAME]" for a module */
 	const char *path;
 	const char *build_id; /* in hex; empty if unknown */
-	bool missing;	      /* no symbols were found */
+	bool missing;	      /* no file of it was found */
+	bool refused;	      /* a file was found that is not the one that ran */
 	GPtrArray *tried;     /* strings: each path tried, with the reason if it was refused */
 };
 

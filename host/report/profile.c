@@ -1,0 +1,453 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "host/report/profile.h"
+
+#include <math.h>
+
+#include "host/cli.h"
+
+/* With fewer samples, their number says little about the rate. */
+#define RATE_SAMPLES_MIN 100
+
+/* The state of one pass that fills rows. */
+struct pass {
+	struct gator_rows *rows;
+	const struct gator_profile *profile;
+	enum gator_grouping grouping;
+	const bool *chosen;
+	GPtrArray *sites;
+	GHashTable *files; /* from an interned name to a number */
+};
+
+static void use_sample(void *context, const struct gator_hit *hit)
+{
+	struct gator_usage *usage = context;
+
+	++*(hit->thread->tid ? &usage->samples : &usage->idle_samples);
+}
+
+static void use_run(void *context, const struct gator_run *run)
+{
+	struct gator_usage *usage = context;
+
+	gator_accumulate(run->gap	  ? &usage->gaps :
+			 run->thread->tid ? &usage->busy :
+					    &usage->idle,
+			 run->end - run->start);
+}
+
+void gator_usage_find(const struct gator_model *model, const struct gator_filter *filter,
+		      struct gator_usage *usage)
+{
+	*usage = (struct gator_usage){ 0 };
+	gator_each_sample(model, filter, NULL, use_sample, usage);
+	gator_each_run(model, filter, NULL, use_run, usage);
+}
+
+double gator_usage_rate(const struct gator_model *model, const struct gator_usage *usage)
+{
+	if (model->trigger_key || model->kernel_excluded || usage->busy <= 0 ||
+	    usage->samples < RATE_SAMPLES_MIN)
+		return 0;
+	return usage->samples * 1e9 / usage->busy;
+}
+
+int gator_weight_find(const struct gator_columns *columns, const char *label,
+		      struct gator_error *error)
+{
+	g_autoptr(GString) known = g_string_new("samples");
+	int column;
+
+	if (!label || !g_ascii_strcasecmp(label, "samples"))
+		return 0;
+	column = gator_columns_index(columns, label);
+	if (column >= 0)
+		return 1 + column;
+	for (size_t i = 0; i < columns->count; i++)
+		g_string_append_printf(known, ", %s", columns->first[i]->label);
+	return gator_fail(
+		error, -ENOENT,
+		"'%s' is not a counter that was read at each sample; this capture has: %s", label,
+		known->str);
+}
+
+static void add_hit(int64_t *tally, const struct gator_profile *profile,
+		    const struct gator_hit *hit)
+{
+	tally[0]++;
+	for (size_t i = 0; i < profile->columns.count; i++)
+		gator_accumulate(&tally[1 + i], hit->amounts[i]);
+}
+
+static int64_t weight_of(const struct gator_profile *profile, const struct gator_hit *hit)
+{
+	return profile->weight ? hit->amounts[profile->weight - 1] : 1;
+}
+
+static int64_t *call_tally(const struct gator_profile *profile, uint32_t call)
+{
+	return (int64_t *)profile->calls->data + (size_t)call * (1 + profile->columns.count);
+}
+
+static void tally_sample(void *context, const struct gator_hit *hit)
+{
+	struct gator_profile *profile = context;
+	uint32_t call;
+
+	use_sample(&profile->usage, hit);
+	if (!hit->thread->tid)
+		return;
+	call = gator_symbols_call(profile->view->symbols, hit->stack);
+	if (call >= profile->calls->len)
+		g_array_set_size(profile->calls, call + 1);
+	add_hit(call_tally(profile, call), profile, hit);
+	gator_accumulate(&profile->whole, weight_of(profile, hit));
+}
+
+/* Periods that the timer is known to have missed are not the kernel's, so they are taken off. */
+static int64_t count_unsampled(const struct gator_profile *profile)
+{
+	const struct gator_model *model = profile->view->model;
+	double kept = gator_model_samples(model);
+	double missed = gator_model_account(model, GATOR_KEY_MISSED, -1);
+	double sampled = profile->usage.samples * (kept ? 1 + missed / kept : 0);
+
+	if (!model->kernel_excluded || model->trigger_key || profile->weight)
+		return 0;
+	return llround(CLAMP(profile->usage.busy * model->rate / 1e9 - sampled, 0, 1e18));
+}
+
+int gator_profile_init(struct gator_profile *profile, const struct gator_view *view,
+		       const char *weight)
+{
+	struct gator_error error;
+	int place;
+
+	*profile = (struct gator_profile){ .view = view };
+	gator_columns_find(view->model, &profile->columns);
+	place = gator_weight_find(&profile->columns, weight, &error);
+	if (place < 0)
+		return gator_failure("%s: %s", view->path, error.text);
+	profile->weight = place;
+	profile->calls = g_array_new(FALSE, TRUE, (1 + profile->columns.count) * sizeof(int64_t));
+	gator_each_sample(view->model, &view->filter, &profile->columns, tally_sample, profile);
+	gator_each_run(view->model, &view->filter, NULL, use_run, &profile->usage);
+	profile->unsampled = count_unsampled(profile);
+	profile->whole += profile->unsampled;
+	return GATOR_EXIT_DONE;
+}
+
+void gator_profile_clear(struct gator_profile *profile)
+{
+	g_clear_pointer(&profile->calls, g_array_unref);
+}
+
+/* A row with the mark of the last stack that counted towards it, so that recursion counts once. */
+struct marked_row {
+	struct gator_row row;
+	uint64_t mark;
+};
+
+static void start_rows(struct gator_rows *rows, const struct gator_profile *profile)
+{
+	*rows = (struct gator_rows){ .rows = g_ptr_array_new_with_free_func(g_free),
+				     .whole = profile->whole };
+}
+
+/* A new row has no name. */
+static struct gator_row *row_at(struct gator_rows *rows, uint64_t key)
+{
+	struct gator_row *row = gator_table_get(&rows->index, key);
+
+	if (!row) {
+		row = g_malloc0(sizeof(struct marked_row));
+		g_ptr_array_add(rows->rows, row);
+		gator_table_put(&rows->index, key, row);
+	}
+	return row;
+}
+
+static bool mark_row(struct gator_row *row, uint64_t mark)
+{
+	struct marked_row *marked = container_of(row, struct marked_row, row);
+	bool fresh = marked->mark != mark;
+
+	marked->mark = mark;
+	return fresh;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct gator_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	if (a->share != b->share)
+		return GATOR_COMPARE(b->share, a->share);
+	if (a->total != b->total)
+		return GATOR_COMPARE(b->total, a->total);
+	if (a->time != b->time)
+		return GATOR_COMPARE(b->time, a->time);
+	return strcmp(a->name, b->name) ?: GATOR_COMPARE(a->id, b->id);
+}
+
+static int compare_totals(const void *left, const void *right)
+{
+	const struct gator_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return GATOR_COMPARE(b->total, a->total) ?: compare_rows(left, right);
+}
+
+void gator_rows_sort_by_total(struct gator_rows *rows)
+{
+	g_ptr_array_sort(rows->rows, compare_totals);
+}
+
+void gator_rows_clear(struct gator_rows *rows)
+{
+	gator_table_clear(&rows->index);
+	g_clear_pointer(&rows->rows, g_ptr_array_unref);
+}
+
+static struct gator_row *code_row(struct gator_rows *rows, const struct gator_function *function,
+				  enum gator_grouping grouping)
+{
+	const struct gator_library *library = function->library;
+	bool whole_library = grouping == GATOR_BY_LIBRARY;
+	/* Each process has its own anonymous memory, which would make many rows of one name. */
+	bool nowhere = library->kind == GATOR_IMAGE_ANONYMOUS && library->missing;
+	struct gator_row *row = row_at(rows, nowhere	   ? UINT32_MAX :
+					     whole_library ? library->index :
+							     function->index);
+
+	if (row->name)
+		return row;
+	row->subject = whole_library ? (const void *)library : function;
+	row->name = whole_library ? library->name : function->name;
+	row->inlined = !whole_library && function->inlined;
+	if (whole_library)
+		row->place = library->kind == GATOR_IMAGE_FILE ? library->path : "";
+	else
+		row->place = library->kind == GATOR_IMAGE_UNNAMED || nowhere ? "" : library->name;
+	return row;
+}
+
+static void add_tally(struct gator_row *row, const struct gator_profile *profile,
+		      const int64_t *tally)
+{
+	for (size_t i = 0; i <= profile->columns.count; i++)
+		gator_accumulate(&row->tally[i], tally[i]);
+	row->share = row->tally[profile->weight];
+}
+
+static const struct gator_call *calls_of(const struct gator_profile *profile)
+{
+	return (const struct gator_call *)gator_symbols_calls(profile->view->symbols)->data;
+}
+
+static void group_code(struct gator_rows *rows, const struct gator_profile *profile,
+		       enum gator_grouping grouping)
+{
+	const struct gator_call *calls = calls_of(profile);
+	g_autofree struct gator_row **by_function =
+		g_new0(struct gator_row *, gator_symbols_functions(profile->view->symbols)->len);
+
+	for (uint32_t call = 1; call < profile->calls->len; call++) {
+		const int64_t *tally = call_tally(profile, call);
+
+		for (uint32_t at = call; at && tally[0]; at = calls[at].caller) {
+			struct gator_row **row = &by_function[calls[at].function->index];
+
+			*row = *row ?: code_row(rows, calls[at].function, grouping);
+			if (at == call)
+				add_tally(*row, profile, tally);
+			if (mark_row(*row, call))
+				gator_accumulate(&(*row)->total, tally[profile->weight]);
+		}
+	}
+	if (profile->unsampled)
+		*row_at(rows, UINT64_MAX) = (struct gator_row){ .name = GATOR_UNSAMPLED_NAME,
+								.place = "",
+								.share = profile->unsampled,
+								.total = profile->unsampled };
+}
+
+static struct gator_row *task_row(const struct pass *pass, const struct gator_identity *thread,
+				  const struct gator_identity *process)
+{
+	bool by_thread = pass->grouping == GATOR_BY_THREAD;
+	const struct gator_identity *subject = by_thread ? thread : process;
+	struct gator_row *row = row_at(pass->rows, subject->index);
+
+	row->subject = subject;
+	row->name = subject->name;
+	row->place = by_thread ? process->name : "";
+	row->id = by_thread ? thread->tid : thread->pid;
+	return row;
+}
+
+/* Runs tell the amounts exactly, but for a trigger, which may not have been read at switches. */
+static bool from_runs(const struct pass *pass, int column)
+{
+	return pass->rows->exact && column != pass->profile->columns.trigger;
+}
+
+static void task_sample(void *context, const struct gator_hit *hit)
+{
+	const struct pass *pass = context;
+	struct gator_row *row;
+
+	if (!hit->thread->tid)
+		return;
+	row = task_row(pass, hit->thread, hit->process);
+	row->tally[0]++;
+	for (size_t i = 0; i < pass->profile->columns.count; i++)
+		if (!from_runs(pass, i))
+			gator_accumulate(&row->tally[1 + i], hit->amounts[i]);
+}
+
+static void task_run(void *context, const struct gator_run *run)
+{
+	const struct pass *pass = context;
+	struct gator_row *row;
+
+	if (!run->thread->tid)
+		return;
+	row = task_row(pass, run->thread, run->process);
+	gator_accumulate(&row->time, run->end - run->start);
+	for (size_t i = 0; i < pass->profile->columns.count; i++)
+		if (from_runs(pass, i))
+			gator_accumulate(&row->tally[1 + i], run->amounts[i]);
+}
+
+static void group_tasks(struct gator_rows *rows, const struct gator_profile *profile,
+			enum gator_grouping grouping)
+{
+	const struct gator_view *view = profile->view;
+	struct pass pass = { .rows = rows, .profile = profile, .grouping = grouping };
+	/* Where samples cover only a part of the time, or none, switches give truer shares. */
+	bool by_time = !profile->weight && (profile->unsampled || !profile->usage.samples);
+
+	rows->exact = profile->usage.busy;
+	gator_each_sample(view->model, &view->filter, &profile->columns, task_sample, &pass);
+	gator_each_run(view->model, &view->filter, &profile->columns, task_run, &pass);
+	rows->whole = 0;
+	for (size_t i = 0; i < rows->rows->len; i++) {
+		struct gator_row *row = rows->rows->pdata[i];
+
+		row->share = row->total = by_time ? row->time : row->tally[profile->weight];
+		gator_accumulate(&rows->whole, row->share);
+	}
+}
+
+void gator_rows_group(struct gator_rows *rows, const struct gator_profile *profile,
+		      enum gator_grouping grouping)
+{
+	start_rows(rows, profile);
+	if (grouping == GATOR_BY_PROCESS || grouping == GATOR_BY_THREAD)
+		group_tasks(rows, profile, grouping);
+	else
+		group_code(rows, profile, grouping);
+	g_ptr_array_sort(rows->rows, compare_rows);
+}
+
+static struct gator_row *neighbour_row(struct gator_rows *rows,
+				       const struct gator_function *function, const char *otherwise)
+{
+	struct gator_row *row;
+
+	if (function)
+		return code_row(rows, function, GATOR_BY_FUNCTION);
+	row = row_at(rows, UINT64_MAX);
+	row->name = otherwise;
+	row->place = "";
+	return row;
+}
+
+void gator_rows_neighbours(struct gator_rows *rows, const struct gator_profile *profile,
+			   const bool *chosen, bool callers)
+{
+	const struct gator_call *calls = calls_of(profile);
+
+	start_rows(rows, profile);
+	rows->whole = 0;
+	for (uint32_t call = 1; call < profile->calls->len; call++) {
+		const int64_t *tally = call_tally(profile, call);
+		bool found = false;
+
+		for (uint32_t at = call, callee = 0; at && tally[0];
+		     callee = at, at = calls[at].caller) {
+			struct gator_row *row;
+
+			if (!chosen[calls[at].function->index])
+				continue;
+			row = neighbour_row(rows,
+					    calls[callers ? calls[at].caller : callee].function,
+					    callers ? "[no caller recorded]" : "[its own code]");
+			if (mark_row(row, call))
+				add_tally(row, profile, tally);
+			found = true;
+		}
+		if (found)
+			gator_accumulate(&rows->whole, tally[profile->weight]);
+	}
+	g_ptr_array_sort(rows->rows, compare_rows);
+}
+
+static struct gator_row *line_row(struct pass *pass, const struct gator_source_frame *frame)
+{
+	uint64_t file = GPOINTER_TO_UINT(g_hash_table_lookup(pass->files, frame->file));
+	struct gator_row *row;
+
+	if (!file) {
+		file = g_hash_table_size(pass->files) + 1;
+		g_hash_table_insert(pass->files, (void *)frame->file, GUINT_TO_POINTER(file));
+	}
+	row = row_at(pass->rows, file << 32 | frame->line);
+	row->name = frame->file ?: "[no line information]";
+	row->place = "";
+	row->id = frame->line;
+	return row;
+}
+
+/* A line has the samples of its own code, and in its total those of what it calls. */
+static void line_sample(void *context, const struct gator_hit *hit)
+{
+	struct pass *pass = context;
+	int64_t weight = weight_of(pass->profile, hit);
+
+	if (!hit->thread->tid)
+		return;
+	gator_symbols_sites(pass->profile->view->symbols, hit->stack, pass->sites);
+	for (size_t i = 0; i < pass->sites->len; i++) {
+		const struct gator_site *site = pass->sites->pdata[i];
+
+		for (size_t j = 0; j < site->count; j++) {
+			struct gator_row *row;
+
+			if (!pass->chosen[site->frames[j].function->index])
+				continue;
+			row = line_row(pass, &site->frames[j]);
+			gator_accumulate(&row->total, weight);
+			gator_accumulate(&pass->rows->whole, weight);
+			if (!i && !j) {
+				add_hit(row->tally, pass->profile, hit);
+				row->share = row->tally[pass->profile->weight];
+			}
+			return;
+		}
+	}
+}
+
+void gator_rows_lines(struct gator_rows *rows, const struct gator_profile *profile,
+		      const bool *chosen)
+{
+	const struct gator_view *view = profile->view;
+	g_autoptr(GPtrArray) sites = g_ptr_array_new();
+	g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+	struct pass pass = {
+		.rows = rows, .profile = profile, .chosen = chosen, .sites = sites, .files = files
+	};
+
+	start_rows(rows, profile);
+	rows->whole = 0;
+	gator_each_sample(view->model, &view->filter, &profile->columns, line_sample, &pass);
+	gator_rows_sort_by_total(rows);
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Whether a sample's link register is its caller.
+ *
+ * While a function's frame record is in place, the walk of records has the caller, and the link
+ * register repeats it or is stale. In a leaf without a record, a prologue or an epilogue, the walk
+ * starts one caller too far out and the link register fills the hole. It is shown only on evidence.
+ */
+#include "host/symbols/object.h"
+
+/* How many instructions back a prologue or an epilogue is looked for. */
+#define SCAN_MAX 64
+
+/* An address in a library, with its function if that is known. */
+struct place {
+	struct gator_object *object;
+	uint64_t address;
+	const struct gator_symbol *symbol;
+};
+
+enum call_kind {
+	CALL_UNREADABLE,
+	CALL_NONE,
+	CALL_INDIRECT,
+	CALL_DIRECT,
+};
+
+static Dwarf_Frame *frame_at(const struct gator_search *search, const struct place *pc)
+{
+	struct gator_object *object = pc->object;
+	Dwarf_Frame *frame;
+	Dwarf *dwarf;
+
+	if (!object->cfi_opened && object->code)
+		object->cfi = dwarf_getcfi_elf(object->code);
+	object->cfi_opened = true;
+	if (object->cfi && !dwarf_cfi_addrframe(object->cfi, pc->address, &frame))
+		return frame;
+	dwarf = gator_object_dwarf(search, object);
+	if (dwarf && !dwarf_cfi_addrframe(dwarf_getcfi(dwarf), pc->address, &frame))
+		return frame;
+	return NULL;
+}
+
+/* Whether the call frame information says that the return address has not been saved. */
+static bool cfi_keeps_link(const struct gator_search *search, const struct place *pc)
+{
+	Dwarf_Frame *frame = frame_at(search, pc);
+	Dwarf_Op room[3], *operations;
+	bool is_signal, unsaved;
+	size_t count;
+	int link;
+
+	if (!frame)
+		return false;
+	link = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+	unsaved = link >= 0 && !is_signal &&
+		  !dwarf_frame_register(frame, link, room, &operations, &count) && !count &&
+		  !operations;
+	free(frame);
+	return unsaved;
+}
+
+/*
+ * Call frame information does not say when x29 is set, and may leave epilogues out. The record is
+ * not in place if the last thing done to it, on a straight path to the PC, was to store or load it.
+ */
+static bool arm64_record_absent(const struct place *pc)
+{
+	uint64_t address = pc->address;
+	uint32_t code;
+
+	for (int i = 0; i < SCAN_MAX && (!pc->symbol || address > pc->symbol->start); i++) {
+		address -= 4;
+		if (!gator_object_word(pc->object, address, &code))
+			return false;
+		if ((code & 0xfe007fff) == 0xa8007bfd) /* stp or ldp x29, x30, [sp...] */
+			return true;
+		if ((code & 0x7c000000) == 0x14000000 || /* b, bl */
+		    (code & 0xfe000000) == 0xd6000000 || /* br, blr, ret */
+		    (code & 0xffe0001f) == 0xd4200000 || /* brk */
+		    (code & 0xff8003ff) == 0x910003fd)	 /* add x29, sp, #N */
+			return false;
+	}
+	return false;
+}
+
+/* Each decoder takes the 32 bits before the return address @after. */
+
+static enum call_kind arm64_call(uint32_t code, uint64_t after, uint64_t *target)
+{
+	*target = after - 4 + (gator_sign_extend(code, 26) << 2);
+	if ((code & 0xfc000000) == 0x94000000) /* bl */
+		return CALL_DIRECT;
+	/* blr, with or without authentication */
+	return (code & 0xfefff000) == 0xd63f0000 ? CALL_INDIRECT : CALL_NONE;
+}
+
+static enum call_kind arm_call(uint32_t code, uint64_t after, uint64_t *target)
+{
+	*target = after + 4 + (gator_sign_extend(code, 24) << 2);
+	if ((code & 0xfe000000) == 0xfa000000) { /* blx to Thumb */
+		*target += code >> 23 & 2;
+		return CALL_DIRECT;
+	}
+	if ((code & 0x0f000000) == 0x0b000000) /* bl */
+		return CALL_DIRECT;
+	return (code & 0x0ffffff0) == 0x012fff30 ? CALL_INDIRECT : CALL_NONE;
+}
+
+static enum call_kind thumb_call(uint32_t code, uint64_t after, uint64_t *target)
+{
+	uint32_t first = code & 0xffff, second = code >> 16;
+	uint32_t sign = first >> 10 & 1;
+	uint32_t high =
+		sign << 2 | (~(second >> 13 ^ sign) & 1) << 1 | (~(second >> 11 ^ sign) & 1);
+	bool to_arm = !(second & 0x1000);
+
+	*target = (to_arm ? after & ~3ULL : after) +
+		  gator_sign_extend(high << 22 | (first & 0x3ff) << 12 | (second & 0x7ff) << 1, 25);
+	if ((first & 0xf800) == 0xf000 && (second & 0xc000) == 0xc000) /* bl, blx */
+		return CALL_DIRECT;
+	return (second & 0xff87) == 0x4780 ? CALL_INDIRECT : CALL_NONE;
+}
+
+static enum call_kind call_before(const struct place *link, uint64_t *target)
+{
+	enum call_kind kind;
+	uint32_t code;
+
+	if (!gator_object_word(link->object, link->address - 4, &code))
+		return CALL_UNREADABLE;
+	if (link->object->machine == EM_AARCH64)
+		return arm64_call(code, link->address, target);
+	if (link->symbol)
+		return (link->symbol->thumb ? thumb_call : arm_call)(code, link->address, target);
+	/* Frames do not keep the bit that tells the instruction set. */
+	kind = thumb_call(code, link->address, target);
+	return kind == CALL_NONE ? arm_call(code, link->address, target) : kind;
+}
+
+static bool leads_to(const struct place *link, uint64_t target, const struct place *pc)
+{
+	const struct gator_symbol *called = gator_object_symbol(link->object, target);
+	size_t length;
+
+	if (!called || !pc->symbol)
+		return false;
+	if (!called->stub)
+		return called == pc->symbol;
+	length = strlen(called->name);
+	return !strncmp(called->name, pc->symbol->name, length) &&
+	       (!pc->symbol->name[length] || pc->symbol->name[length] == '@');
+}
+
+bool gator_link_confirmed(const struct gator_search *search, struct gator_spot pc_spot,
+			  struct gator_spot link_spot, bool repeats)
+{
+	struct place pc = { .object = pc_spot.object }, link = { .object = link_spot.object };
+	enum call_kind kind = CALL_UNREADABLE;
+	uint64_t target = 0;
+	bool inside;
+
+	if ((pc.object->machine != EM_AARCH64 && pc.object->machine != EM_ARM) ||
+	    !gator_object_address(pc.object, pc_spot.offset, &pc.address))
+		return false;
+	pc.symbol = gator_object_symbol(pc.object, pc.address);
+	if (gator_object_address(link.object, link_spot.offset, &link.address)) {
+		link.symbol = gator_object_symbol(link.object, link.address - 1);
+		kind = call_before(&link, &target);
+	}
+	/* An address in no file and no JIT map may be anything that a function keeps there. */
+	if (kind == CALL_NONE ||
+	    (link.object->library.kind == GATOR_IMAGE_ANONYMOUS && !link.symbol))
+		return false;
+
+	/* Only a function that calls itself can have the same return address twice in a row. */
+	inside = pc.symbol && pc.symbol == link.symbol;
+	if (repeats && !inside)
+		return false;
+	if (kind == CALL_DIRECT && !inside && leads_to(&link, target, &pc))
+		return true;
+	/* After any call of its own, a function's link register points into itself. */
+	if (inside && kind == CALL_DIRECT && !leads_to(&link, target, &pc))
+		return false;
+	if (pc.symbol && pc.symbol->stub)
+		return true;
+	return (pc.object->machine == EM_AARCH64 && arm64_record_absent(&pc)) ||
+	       cfi_keeps_link(search, &pc);
+}
