@@ -1,21 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "driver/backlog.h"
 
-#define BACKLOG_MAX (8 << 20)
-#define ANNOTATIONS_MAX (128 << 10)
 #define STALL_JIFFIES (HZ / 2)
+
+/* Each kind of record has a budget of its own, so that none crowds out another. */
+enum lane {
+	LANE_RECORDS,
+	LANE_ANNOTATIONS,
+	LANE_TRACE,
+	LANES
+};
+
+static const size_t budgets[LANES] = { 8 << 20, 128 << 10, 4 << 20 };
 
 struct entry {
 	struct list_head link;
 	u32 size;
-	bool is_annotation;
+	enum lane lane;
 	u64 records[];
 };
 
 static DEFINE_SPINLOCK(lock);
 static LIST_HEAD(entries);
 static DECLARE_WAIT_QUEUE_HEAD(renewed);
-static size_t used[2]; /* by is_annotation */
+static size_t used[LANES];
 static bool accepting;
 static bool stalled;
 
@@ -24,7 +32,7 @@ static u64 time_of(const struct entry *entry)
 	return ((const struct gator_record *)entry->records)->time;
 }
 
-static int add(const void *records, size_t size, bool is_annotation, gfp_t allocation)
+static int add(const void *records, size_t size, enum lane lane, gfp_t allocation)
 {
 	struct entry *entry = kmalloc(sizeof(*entry) + size, allocation | __GFP_NOWARN);
 	struct entry *before;
@@ -34,18 +42,18 @@ static int add(const void *records, size_t size, bool is_annotation, gfp_t alloc
 	if (!entry)
 		return -ENOMEM;
 	entry->size = size;
-	entry->is_annotation = is_annotation;
+	entry->lane = lane;
 	memcpy(entry->records, records, size);
 
 	spin_lock_irqsave(&lock, flags);
-	if (used[is_annotation] >= (is_annotation ? ANNOTATIONS_MAX : BACKLOG_MAX)) {
+	if (used[lane] >= budgets[lane]) {
 		result = accepting ? -ENOSPC : 0;
 	} else if (accepting) {
 		list_for_each_entry_reverse(before, &entries, link)
 			if (time_of(before) <= time_of(entry))
 				break;
 		list_add(&entry->link, &before->link);
-		used[is_annotation] += size;
+		used[lane] += size;
 		entry = NULL;
 	}
 	spin_unlock_irqrestore(&lock, flags);
@@ -55,12 +63,27 @@ static int add(const void *records, size_t size, bool is_annotation, gfp_t alloc
 
 int gator_backlog_add(const void *records, size_t size)
 {
-	return add(records, size, false, GFP_KERNEL);
+	return add(records, size, LANE_RECORDS, GFP_KERNEL);
 }
 
 int gator_backlog_annotate(const struct gator_bytes *bytes, gfp_t allocation)
 {
-	return add(bytes, gator_record_size(&bytes->head), true, allocation);
+	return add(bytes, gator_record_size(&bytes->head), LANE_ANNOTATIONS, allocation);
+}
+
+static size_t room_in(enum lane lane)
+{
+	return budgets[lane] - min(READ_ONCE(used[lane]), budgets[lane]);
+}
+
+size_t gator_backlog_trace_room(void)
+{
+	return room_in(LANE_TRACE);
+}
+
+int gator_backlog_trace(const struct gator_record *record)
+{
+	return add(record, gator_record_size(record), LANE_TRACE, GFP_KERNEL);
 }
 
 int gator_backlog_wait(void)
@@ -70,8 +93,7 @@ int gator_backlog_wait(void)
 	if (READ_ONCE(stalled))
 		return -ETIMEDOUT;
 	left = wait_event_interruptible_timeout(
-		renewed, READ_ONCE(used[true]) < ANNOTATIONS_MAX || !READ_ONCE(accepting),
-		STALL_JIFFIES);
+		renewed, room_in(LANE_ANNOTATIONS) || !READ_ONCE(accepting), STALL_JIFFIES);
 	if (left)
 		return min(left, 0L);
 	WRITE_ONCE(stalled, true);
@@ -93,7 +115,7 @@ static void take(struct list_head *taken, u64 *horizon, size_t room)
 			break;
 		}
 		room -= entry->size;
-		used[entry->is_annotation] -= entry->size;
+		used[entry->lane] -= entry->size;
 		list_move_tail(&entry->link, taken);
 	}
 	WRITE_ONCE(stalled, false);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The records that belong to no CPU's ring, in time order: mappings, polled values and
- * annotations. Their writers can allocate, and none is a hard interrupt.
+ * The records that belong to no CPU's ring, in time order: mappings, polled values,
+ * annotations and trace. Their writers can allocate, and none is a hard interrupt.
  */
 #ifndef GATOR_DRIVER_BACKLOG_H
 #define GATOR_DRIVER_BACKLOG_H
@@ -27,6 +27,10 @@ int gator_backlog_annotate(const struct gator_bytes *bytes, gfp_t allocation);
  * stalled; then it returns that at once until the reader is back.
  */
 int gator_backlog_wait(void);
+
+/* The same for trace data, from a third budget. May sleep. */
+int gator_backlog_trace(const struct gator_record *record);
+size_t gator_backlog_trace_room(void);
 
 /*
  * Pushes the records up to *horizon, @room bytes at most. If that is not all of them, it lowers

@@ -2,6 +2,7 @@
 #include "driver/capture.h"
 
 #include "driver/backlog.h"
+#include "driver/coresight/coresight.h"
 #include "driver/counters.h"
 #include "driver/follow.h"
 #include "driver/hotplug.h"
@@ -20,11 +21,16 @@ static const struct {
 	int (*start)(struct gator_capture *capture);
 	void (*stop)(struct gator_capture *capture);
 } parts[] = {
-	{ gator_backlog_start, gator_backlog_stop }, { gator_modules_start, gator_modules_stop },
-	{ gator_spaces_start, gator_spaces_stop },   { gator_sched_start, gator_sched_stop },
-	{ gator_soft_start, gator_soft_stop },	     { gator_hotplug_start, gator_hotplug_stop },
-	{ gator_follow_descendants, NULL },	     { gator_soft_attach, NULL },
+	{ gator_backlog_start, gator_backlog_stop },
+	{ gator_modules_start, gator_modules_stop },
+	{ gator_spaces_start, gator_spaces_stop },
+	{ gator_sched_start, gator_sched_stop },
+	{ gator_soft_start, gator_soft_stop },
+	{ gator_hotplug_start, gator_hotplug_stop },
+	{ gator_follow_descendants, NULL },
+	{ gator_soft_attach, NULL },
 	{ gator_system_start, gator_system_stop },
+	{ gator_coresight_start, gator_coresight_stop },
 };
 
 const struct gator_choice *gator_capture_choice(const struct gator_capture *capture,

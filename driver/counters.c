@@ -137,6 +137,14 @@ int gator_counters_add_cluster(const struct gator_cluster *cluster)
 	return result;
 }
 
+int gator_counters_add(enum gator_kind kind, const char *name)
+{
+	int result = 0;
+
+	add(&result, kind, NULL, -1, "%s", name);
+	return result;
+}
+
 static void add_perf_counters(int *result)
 {
 	if (!IS_ENABLED(CONFIG_PERF_EVENTS)) {

@@ -9,6 +9,7 @@
 int gator_counters_init(void);
 void gator_counters_uninit(void);
 int gator_counters_add_cluster(const struct gator_cluster *cluster);
+int gator_counters_add(enum gator_kind kind, const char *name);
 
 /* Copies the enabled counters into a new array for kfree(). Returns how many, or an error. */
 int gator_counters_snapshot(struct gator_choice **choices);

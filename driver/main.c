@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "driver/clusters.h"
+#include "driver/coresight/coresight.h"
 #include "driver/counters.h"
 #include "driver/fs/control.h"
 #include "driver/fs/gatorfs.h"
@@ -24,6 +25,8 @@ static int __init gator_init(void)
 	if (!result)
 		result = gator_counters_init();
 	if (!result)
+		result = gator_coresight_init();
+	if (!result)
 		result = gator_clusters_init();
 	if (result)
 		goto free_files;
@@ -41,6 +44,7 @@ uninit_clusters:
 	gator_clusters_uninit();
 free_files:
 	gatorfs_free_nodes();
+	gator_coresight_uninit();
 	gator_counters_uninit();
 	return result;
 }
@@ -53,6 +57,7 @@ static void __exit gator_exit(void)
 	gator_hotplug_uninit();
 	gator_clusters_uninit();
 	gatorfs_free_nodes();
+	gator_coresight_uninit();
 	gator_counters_uninit();
 }
 

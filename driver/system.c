@@ -136,6 +136,13 @@ static int send(union values_record *record, u32 key, u64 value, bool amount)
 	return gator_backlog_add(record, size);
 }
 
+int gator_system_send_level(unsigned int cpu, u32 key, u64 value)
+{
+	union values_record record = { .values = { .cpu = cpu, .flags = GATOR_VALUES_SPARSE } };
+
+	return send(&record, key, value, false);
+}
+
 /* What cannot be sent is not noted as sent, so a later poll makes up for it. */
 static void poll_quantity(const struct gator_choice *choice, u64 now)
 {
@@ -163,7 +170,6 @@ static const struct gator_choice *frequency_choice(const struct gator_capture *c
 static void poll_frequency(unsigned int cpu)
 {
 	const struct gator_choice *choice = frequency_choice(system.capture, cpu);
-	union values_record record = { .values = { .cpu = cpu, .flags = GATOR_VALUES_SPARSE } };
 	unsigned int khz;
 
 	if (!choice)
@@ -171,7 +177,7 @@ static void poll_frequency(unsigned int cpu)
 	khz = cpu_online(cpu) ? cpufreq_quick_get(cpu) : 0;
 	if (system.primed && khz == per_cpu(polled_frequency, cpu))
 		return;
-	if (!send(&record, choice->key, 1000ULL * khz, false))
+	if (!gator_system_send_level(cpu, choice->key, 1000ULL * khz))
 		per_cpu(polled_frequency, cpu) = khz;
 }
 

@@ -17,6 +17,7 @@ enum gator_kind {
 	GATOR_KIND_FREQUENCY,
 	GATOR_KIND_IDLE,
 	GATOR_KIND_SYSTEM, /* polled; the event is an index into driver/system.c's table */
+	GATOR_KIND_TRACE_ID,
 	GATOR_KIND_ACCOUNT,
 	GATOR_KIND_DERIVED, /* the host computes it */
 };

@@ -2,6 +2,7 @@
 #include "protocol/record.h"
 
 #include "protocol/frame.h"
+#include "protocol/trace.h"
 
 const char *const gator_account_names[GATOR_ACCOUNTS] = {
 	"gator_samples_taken", "gator_lost_samples",	 "gator_missed_samples",
@@ -20,6 +21,8 @@ static const uint8_t fixed_size[GATOR_RECORD_TYPES] = {
 	[GATOR_RECORD_MAPPING] = sizeof(struct gator_mapping),
 	[GATOR_RECORD_ANNOTATE] = sizeof(struct gator_bytes),
 	[GATOR_RECORD_EXTERNAL] = sizeof(struct gator_bytes),
+	[GATOR_RECORD_TRACE_SOURCE] = sizeof(struct gator_trace_source),
+	[GATOR_RECORD_TRACE_DATA] = sizeof(struct gator_trace_data),
 };
 
 /* Where the empty name that ends the attributes lies, or -1 if there is none within @room. */
@@ -62,6 +65,7 @@ static bool body_valid(const void *record, unsigned int type, size_t room)
 	const struct gator_thread *thread = record;
 	const struct gator_mapping *mapping = record;
 	const struct gator_bytes *bytes = record;
+	const struct gator_trace_data *trace = record;
 
 	switch (type) {
 	case GATOR_RECORD_PAD:
@@ -92,6 +96,8 @@ static bool body_valid(const void *record, unsigned int type, size_t room)
 	case GATOR_RECORD_ANNOTATE:
 	case GATOR_RECORD_EXTERNAL:
 		return bytes->size <= GATOR_BYTES_MAX && bytes->size <= room;
+	case GATOR_RECORD_TRACE_DATA:
+		return trace->size <= room;
 	default:
 		return true;
 	}

@@ -69,6 +69,8 @@ enum gator_record_type {
 	GATOR_RECORD_MAPPING,
 	GATOR_RECORD_ANNOTATE,
 	GATOR_RECORD_EXTERNAL,
+	GATOR_RECORD_TRACE_SOURCE, /* this and the next are in protocol/trace.h */
+	GATOR_RECORD_TRACE_DATA,
 	GATOR_RECORD_TYPES, /* sinks pass on or skip any type from here up */
 };
 

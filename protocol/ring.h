@@ -39,6 +39,8 @@ struct gator_ring_page {
 #define GATOR_RINGS_EXCLUDE_KERNEL 1
 #define GATOR_RINGS_NO_KERNEL_ANNOTATIONS 2
 #define GATOR_RINGS_FROM_EXEC 4 /* follow the first process only once it has called exec */
+#define GATOR_RINGS_TRACE 8	/* drive the described CoreSight units, and drain them in windows */
+#define GATOR_RINGS_TRACE_SNAPSHOT 16 /* with the last: drain only at the end */
 
 struct gator_rings_start {
 	uint32_t version;

@@ -24,6 +24,12 @@
 #include <linux/uaccess.h>
 #include <linux/vmstat.h>
 
+#if KERNEL_BEFORE(5, 7)
+#define cpu_latency_qos_add_request(request, value) \
+	pm_qos_add_request(request, PM_QOS_CPU_DMA_LATENCY, value)
+#define cpu_latency_qos_remove_request pm_qos_remove_request
+#endif
+
 #if KERNEL_BEFORE(5, 8)
 #define mmap_read_lock(mm) down_read(&(mm)->mmap_sem)
 #define mmap_read_unlock(mm) up_read(&(mm)->mmap_sem)
