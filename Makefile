@@ -21,6 +21,7 @@ HOST_GENERATED :=
 GENERATED :=
 LINT_STEPS :=
 TEST_NEEDS :=
+BENCH_NEEDS :=
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -39,3 +40,4 @@ include mk/rules/programs.mk
 include mk/rules/lint.mk
 include mk/rules/board.mk
 include mk/rules/test.mk
+include mk/rules/bench.mk
