@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "daemon/processes.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "protocol/record.h"
+
+#define ANCESTORS_MAX 4096
+
+struct status {
+	char name[GATOR_COMM_SIZE];
+	pid_t parent;
+	unsigned long long birth;
+};
+
+/* Reads the start of /proc/@pid/@file as a string, which is empty on failure. */
+static void read_text(pid_t pid, const char *file, char *text, size_t room)
+{
+	ssize_t size = 0;
+	int fd;
+
+	snprintf(text, room, "/proc/%d/%s", pid, file);
+	fd = open(text, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		size = read(fd, text, room - 1);
+		close(fd);
+	}
+	text[size > 0 ? size : 0] = '\0';
+}
+
+/* Returns false if the process has gone, or is a zombie with no thread left. */
+static bool read_status(pid_t pid, struct status *status)
+{
+	char text[1024], state;
+	const char *open, *close;
+	int threads;
+
+	read_text(pid, "stat", text, sizeof(text));
+	open = strchr(text, '(');
+	close = strrchr(text, ')');
+	if (!open || !close ||
+	    sscanf(close + 1,
+		   " %c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %d %*s %llu",
+		   &state, &status->parent, &threads, &status->birth) != 4)
+		return false;
+	snprintf(status->name, sizeof(status->name), "%.*s", (int)(close - open - 1), open + 1);
+	return (state != 'Z' && state != 'X') || threads > 1;
+}
+
+static pid_t process_of(pid_t tid)
+{
+	char text[512];
+	const char *field;
+
+	read_text(tid, "status", text, sizeof(text));
+	field = strstr(text, "\nTgid:");
+	return field ? (pid_t)strtol(field + strlen("\nTgid:"), NULL, 10) : tid;
+}
+
+static void append(struct gator_processes *processes, pid_t pid, const struct status *status)
+{
+	for (size_t i = 0; i < processes->count; i++)
+		if (processes->pids[i] == pid)
+			return;
+	if (processes->count == ARRAY_SIZE(processes->pids))
+		return;
+	processes->pids[processes->count] = pid;
+	processes->births[processes->count++] = status->birth;
+}
+
+int gator_processes_add(struct gator_processes *processes, pid_t pid, struct gator_error *error)
+{
+	pid_t process = process_of(pid);
+	struct status status;
+
+	if (!read_status(process, &status))
+		return gator_fail(error, -ESRCH, "there is no process %d", pid);
+	append(processes, process, &status);
+	return 0;
+}
+
+/* Returns each process in turn, and then 0. */
+static pid_t next_process(DIR *proc)
+{
+	const struct dirent *entry;
+	uint32_t pid;
+
+	while ((entry = readdir(proc)))
+		if (gator_parse_number(entry->d_name, INT_MAX, &pid))
+			return (pid_t)pid;
+	return 0;
+}
+
+/* @program is the real path of @name if that is a path, and otherwise NULL. */
+static bool is_named(pid_t pid, const struct status *status, const char *name, const char *program)
+{
+	char text[PATH_MAX], link[32];
+	ssize_t length;
+
+	if (!strncmp(status->name, name, GATOR_COMM_SIZE - 1))
+		return true;
+	read_text(pid, "cmdline", text, sizeof(text));
+	if (!strcmp(text, name) || !strcmp(basename(text), name))
+		return true;
+	if (!program)
+		return false;
+	snprintf(link, sizeof(link), "/proc/%d/exe", pid);
+	length = readlink(link, text, sizeof(text));
+	return length == (ssize_t)strlen(program) && !memcmp(text, program, length);
+}
+
+size_t gator_processes_add_named(struct gator_processes *processes, const char *name)
+{
+	char resolved[PATH_MAX];
+	const char *program = strchr(name, '/') ? realpath(name, resolved) : NULL;
+	DIR *proc = opendir("/proc");
+	pid_t pid, self = getpid();
+	struct status status;
+	size_t found = 0;
+
+	if (!proc)
+		return 0;
+	while ((pid = next_process(proc))) {
+		if (pid == self || !read_status(pid, &status) ||
+		    !is_named(pid, &status, name, program))
+			continue;
+		append(processes, pid, &status);
+		found++;
+	}
+	closedir(proc);
+	return found;
+}
+
+bool gator_processes_ended(struct gator_processes *processes)
+{
+	struct status status;
+
+	for (; processes->ended < processes->count; processes->ended++)
+		if (read_status(processes->pids[processes->ended], &status) &&
+		    status.birth == processes->births[processes->ended])
+			return false;
+	return true;
+}
+
+static bool descends_from(pid_t pid, pid_t ancestor)
+{
+	struct status status;
+
+	for (int step = 0; step < ANCESTORS_MAX && read_status(pid, &status); step++) {
+		if (status.parent == ancestor)
+			return true;
+		pid = status.parent;
+	}
+	return false;
+}
+
+void gator_processes_signal_descendants(int signal)
+{
+	DIR *proc = opendir("/proc");
+	pid_t pid, self = getpid();
+
+	if (!proc)
+		return;
+	while ((pid = next_process(proc)))
+		if (descends_from(pid, self))
+			kill(pid, signal);
+	closedir(proc);
+}
