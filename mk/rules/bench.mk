@@ -3,6 +3,7 @@
 # Benchmarks, and the demonstration.
 
 ROUNDS ?= 3
+BENCH_NEEDS += build/arm64/bench/timed build/arm64/bench/stream_host build/bench/count_stream
 
 # A C program in bench/ may call protocol/. It is built for this machine, or static for the board.
 build/bench/%: build/obj/bench/%.o build/obj/libprotocol.a
@@ -14,7 +15,7 @@ build/arm64/bench/%: build/static/arm64/bench/%.o build/static/arm64/libprotocol
 .PHONY: bench demo
 bench:
 	@tools/install-packages bench board boot arm64
-	+@$(MAKE) $(PARALLEL) all $(BENCH_NEEDS)
+	+@$(MAKE) $(PARALLEL) all board-arm64 $(BENCH_NEEDS)
 	@$(PYTHON) -m bench --rounds $(ROUNDS) $(ONLY)
 
 demo:

@@ -36,7 +36,7 @@ class Boot:
         return (self.folder / name).read_text(errors="replace")
 
     def finish(self, status: int | None = 0) -> None:
-        ended = self.console.wait()
+        ended = self.console.wait(limit=None)  # the runner has its own
         assert status in (None, ended), f"the board exited with {ended}:\n{self.output[-12000:]}"
 
 

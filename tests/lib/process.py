@@ -69,8 +69,8 @@ class Background:
                    repr(text), LIMIT)
         assert self.output.count(text) >= count, f"ended without {text!r}:\n{self.output}"
 
-    def wait(self) -> int:
-        status = self.process.wait(LIMIT)
+    def wait(self, limit: float | None = LIMIT) -> int:
+        status = self.process.wait(limit)
         self._reader.join(10)
         return status
 
