@@ -8,8 +8,6 @@ static const char summary[] =
 	"Records a command, some processes, or else the whole target, until that ends, the time\n"
 	"is up, or Ctrl-C. Without -o it goes on to show the report.\n\n" GATOR_TARGET_HELP;
 
-#pragma weak gator_report_main
-
 struct choices {
 	char *output;
 	char *sysroot;
@@ -68,7 +66,7 @@ static int record(const struct gator_target *target, const struct gator_settings
 	status = gator_recording_run(target, settings, &saving, &path);
 	if (status != GATOR_EXIT_DONE)
 		return status;
-	if (!choices->output && gator_report_main)
+	if (!choices->output)
 		return show_report(path, choices->sysroot);
 	say_how_to_report(path);
 	return GATOR_EXIT_DONE;
