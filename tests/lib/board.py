@@ -62,7 +62,8 @@ class Board:
         (folder / "run.sh").write_text("set -e\n" + textwrap.dedent(script))
 
         command: list[object] = [ROOT / "tests/board/run", self.name, folder]
-        for key, value in {"timeout": LIMIT - 30, **options}.items():
+        options.setdefault("timeout", LIMIT)
+        for key, value in options.items():
             flag = "--" + key.replace("_", "-")
             for item in value if isinstance(value, list) else [value]:
                 if item:
