@@ -60,7 +60,7 @@ static bool rings_fit(const struct gator_perf_machine *machine, size_t size)
 
 	for (uint32_t cpu = 0; fit && cpu < GATOR_CPUS_MAX; cpu++)
 		if (CPU_ISSET(cpu, &machine->present))
-			fit = !gator_perf_ring_open(&rings[count++], cpu, size);
+			fit = !gator_perf_ring_open(&rings[count++], cpu, size, 0);
 	while (count)
 		gator_perf_ring_close(&rings[--count]);
 	free(rings);

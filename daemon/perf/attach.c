@@ -32,17 +32,19 @@ static size_t descriptors_needed(const struct gator_perf_capture *capture, size_
 	size_t each = 0;
 
 	gator_perf_for_each_cpu(cpu, capture) {
-		each += capture->frugal ? 1 : 3;
+		each += capture->frugal				       ? 1 :
+			capture->fine_factor && threads <= FEW_THREADS ? 4 :
+									 2;
 		for (uint32_t i = 0; i < cpu->count; i++)
 			each += cpu->tallies[i].counter->kind != GATOR_PERF_SWITCHES;
 	}
-	return each * threads + capture->cpu_count + DESCRIPTORS_SPARE;
+	return each * threads + 2 * capture->cpu_count + DESCRIPTORS_SPARE;
 }
 
 /* Raises the limit on descriptors, and makes do with fewer events if that is not enough. */
 static void budget(struct gator_perf_capture *capture, size_t threads)
 {
-	rlim_t needed = descriptors_needed(capture, threads + threads / 8);
+	rlim_t needed = descriptors_needed(capture, threads) * 9 / 8;
 	rlim_t hard = capture->descriptors.rlim_max;
 
 	if (needed > hard && setrlimit(RLIMIT_NOFILE, &(struct rlimit){ needed, needed }) &&

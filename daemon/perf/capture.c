@@ -22,9 +22,12 @@ static int open_rings_sized(struct gator_perf_capture *capture, size_t size)
 
 	gator_perf_for_each_cpu(cpu, capture)
 		gator_perf_ring_close(&cpu->ring);
-	gator_perf_for_each_cpu(cpu, capture)
+	gator_perf_for_each_cpu(cpu, capture) {
+		if (!result && capture->fine_factor && !cpu->bell.page)
+			result = gator_perf_ring_open(&cpu->bell, cpu->number, getpagesize(), 1);
 		if (!result)
-			result = gator_perf_ring_open(&cpu->ring, cpu->number, size);
+			result = gator_perf_ring_open(&cpu->ring, cpu->number, size, size / 4);
+	}
 	return result;
 }
 
@@ -72,7 +75,8 @@ static int open_wakers(struct gator_perf_capture *capture, struct gator_error *e
 	failed = capture->epoll < 0 || capture->kick < 0 || watch(capture, capture->kick) ||
 		 (capture->uevents >= 0 && watch(capture, capture->uevents));
 	gator_perf_for_each_cpu(cpu, capture)
-		failed = failed || watch(capture, cpu->ring.fd);
+		failed = failed || watch(capture, cpu->ring.fd) ||
+			 (cpu->bell.page && watch(capture, cpu->bell.fd));
 	return failed ? gator_fail_errno(error, "cannot watch the perf rings") : 0;
 }
 
@@ -121,8 +125,6 @@ int gator_perf_capture_start(struct gator_perf_capture **started,
 		gator_perf_capture_free(capture);
 		return result;
 	}
-	capture->fine = capture->fine_factor;
-	capture->last_fork = capture->start_time;
 	capture->next_check = capture->start_time + GATOR_NS_PER_S;
 	capture->seed = (unsigned int)capture->start_time;
 	*started = capture;
@@ -263,6 +265,7 @@ void gator_perf_capture_free(struct gator_perf_capture *capture)
 	gator_perf_for_each_cpu(cpu, capture) {
 		gator_perf_close_events(cpu);
 		gator_perf_ring_close(&cpu->ring);
+		gator_perf_ring_close(&cpu->bell);
 		gator_perf_forget_baselines(cpu);
 		gator_table_clear(&cpu->described);
 		free(cpu->tallies);

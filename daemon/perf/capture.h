@@ -23,6 +23,7 @@ enum gator_perf_role {
 	GATOR_PERF_FINE,     /* the faster timer for young threads; see fine.c */
 	GATOR_PERF_SWITCHER, /* reads the carried counters at each switch */
 	GATOR_PERF_TRACKER,  /* switches, names, forks, exits and mappings */
+	GATOR_PERF_BELL,     /* tells of forks at once, so that the fine timer comes on in time */
 	GATOR_PERF_ROLES,
 };
 
@@ -47,6 +48,7 @@ struct gator_perf_tally {
 struct gator_perf_cpu {
 	uint32_t number;
 	struct gator_perf_ring ring;
+	struct gator_perf_ring bell; /* only there to wake us */
 	struct gator_perf_set sets[GATOR_PERF_ROLES];
 	bool open;	/* its events exist */
 	bool announced; /* between its START and STOP records */
@@ -117,6 +119,7 @@ struct gator_perf_capture {
 	uint32_t fine_factor; /* 0 where there is no fine timer */
 	bool fine;	      /* it takes the samples now */
 	bool fine_unsure;     /* a thread that was being forked may have missed the last change */
+	uint32_t forks;	      /* in the burst that went on until @last_fork */
 	uint64_t last_fork;
 	unsigned int seed;
 
@@ -202,6 +205,7 @@ void gator_perf_redescribe(struct gator_perf_capture *capture, struct gator_perf
 
 /* fine.c */
 uint32_t gator_perf_fine_factor(const struct gator_plan *plan);
+void gator_perf_note_fork(struct gator_perf_capture *capture, uint64_t time);
 /* Turns the fine timer on or off, just after the rings have been read. */
 void gator_perf_steer_fine(struct gator_perf_capture *capture, uint64_t now);
 /* Whether to keep a sample of a timer with @period. */

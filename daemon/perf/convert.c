@@ -237,8 +237,7 @@ static void convert_fork(struct gator_perf_capture *capture, const struct task_r
 		.kernel = capture->kthreadd && task->parent == capture->kthreadd,
 	};
 
-	if (time > capture->last_fork)
-		capture->last_fork = time;
+	gator_perf_note_fork(capture, time);
 	if (known_id(task->tid))
 		gator_perf_put_thread(&capture->output, &thread, "");
 }

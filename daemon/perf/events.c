@@ -6,8 +6,7 @@
 #include "daemon/perf/capture.h"
 #include "daemon/perf/pmu.h"
 
-/* A sampler, a fine timer or a switcher, a tracker, and the counters. */
-#define EVENTS_MAX (3 + GATOR_CARRIED_MAX)
+#define EVENTS_MAX (GATOR_PERF_ROLES + GATOR_CARRIED_MAX)
 
 static struct perf_event_attr counter_attr(const struct gator_perf_capture *capture,
 					   const struct gator_perf_counter *counter, uint32_t cpu)
@@ -182,19 +181,20 @@ struct opening {
 	} events[EVENTS_MAX];
 };
 
-/* A member of the group needs no enabling: it runs while its leader does. */
+/* A member of the group needs no enabling: it runs while its leader does. @ring may be NULL. */
 static int open_one(struct opening *opening, struct gator_perf_set *set, const char *what,
-		    struct perf_event_attr *attr, bool writes)
+		    struct perf_event_attr *attr, const struct gator_perf_ring *ring)
 {
 	const struct gator_plan *plan = opening->capture->plan;
 	bool on_exec = plan->launched && opening->tid == plan->pids[0];
 	bool alone = opening->group < 0;
+	bool steered = set == &opening->cpu->sets[GATOR_PERF_FINE];
 	int fd;
 
 	opening->what = what;
 	attr->inherit = !plan->system_wide;
-	attr->disabled = alone;
-	attr->enable_on_exec = alone && on_exec;
+	attr->disabled = alone || steered;
+	attr->enable_on_exec = alone && !steered && on_exec;
 	if (!gator_buffer_reserve(&set->fds, sizeof(fd)))
 		return -ENOMEM;
 	fd = gator_perf_open(attr, opening->tid, opening->cpu->number, opening->group);
@@ -204,8 +204,8 @@ static int open_one(struct opening *opening, struct gator_perf_set *set, const c
 	set->position = alone ? 0 : opening->count;
 	opening->events[opening->count].set = set;
 	opening->events[opening->count].fd = fd;
-	opening->events[opening->count++].enable = alone && !on_exec;
-	return writes ? gator_perf_ring_attach(&opening->cpu->ring, fd) : 0;
+	opening->events[opening->count++].enable = alone && !steered && !on_exec;
+	return ring ? gator_perf_ring_attach(ring, fd) : 0;
 }
 
 static int open_sampler(struct opening *opening)
@@ -220,7 +220,8 @@ static int open_sampler(struct opening *opening)
 	if (capture->frugal)
 		add_tracking(&attr);
 	result = open_one(opening, &cpu->sets[GATOR_PERF_SAMPLER],
-			  cpu->trigger ? cpu->trigger->name : "the timer", &attr, true);
+			  cpu->trigger ? cpu->trigger->name : "the timer", &attr,
+			  &opening->cpu->ring);
 	if (!result && cpu->carried)
 		opening->group = opening->events[0].fd;
 	return result;
@@ -236,8 +237,8 @@ static int open_counters(struct opening *opening)
 		struct perf_event_attr attr = counter_attr(opening->capture, counter, cpu->number);
 
 		if (counter->kind != GATOR_PERF_SWITCHES)
-			result = open_one(opening, &cpu->tallies[i].set, counter->name, &attr,
-					  false);
+			result =
+				open_one(opening, &cpu->tallies[i].set, counter->name, &attr, NULL);
 	}
 	return result;
 }
@@ -248,7 +249,8 @@ static int open_fine(struct opening *opening)
 	struct perf_event_attr attr = sampler_attr(capture, opening->cpu);
 
 	attr.sample_period /= capture->fine_factor;
-	return open_one(opening, &opening->cpu->sets[GATOR_PERF_FINE], "the timer", &attr, true);
+	return open_one(opening, &opening->cpu->sets[GATOR_PERF_FINE], "the timer", &attr,
+			&opening->cpu->ring);
 }
 
 static int open_switcher(struct opening *opening)
@@ -262,7 +264,8 @@ static int open_switcher(struct opening *opening)
 	add_reading(opening->capture, cpu, &attr);
 	/* The header, the thread, the time and the number of members, then their values. */
 	cpu->switcher_size = 8 * (4 + members * (1 + opening->capture->count_lost));
-	return open_one(opening, &cpu->sets[GATOR_PERF_SWITCHER], "context switches", &attr, true);
+	return open_one(opening, &cpu->sets[GATOR_PERF_SWITCHER], "context switches", &attr,
+			&opening->cpu->ring);
 }
 
 static int open_tracker(struct opening *opening)
@@ -272,9 +275,18 @@ static int open_tracker(struct opening *opening)
 	attr.exclude_kernel = 1;
 	attr.read_format = GATOR_PERF_FORMAT_TIMES;
 	add_tracking(&attr);
-	opening->group = -1;
 	return open_one(opening, &opening->cpu->sets[GATOR_PERF_TRACKER], "thread tracking", &attr,
-			true);
+			&opening->cpu->ring);
+}
+
+static int open_bell(struct opening *opening)
+{
+	struct perf_event_attr attr = gator_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	struct gator_perf_cpu *cpu = opening->cpu;
+
+	attr.exclude_kernel = 1;
+	attr.task = 1;
+	return open_one(opening, &cpu->sets[GATOR_PERF_BELL], "thread tracking", &attr, &cpu->bell);
 }
 
 int gator_perf_open_events(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
@@ -290,6 +302,9 @@ int gator_perf_open_events(struct gator_perf_capture *capture, struct gator_perf
 	if (!result && cpu->carried && capture->carry == GATOR_PERF_CARRY_CPU &&
 	    capture->machine->kernel)
 		result = open_switcher(&opening);
+	opening.group = -1;
+	if (!result && capture->fine_factor)
+		result = open_bell(&opening);
 	if (!result && !capture->frugal)
 		result = open_tracker(&opening);
 

@@ -2,7 +2,7 @@
 /*
  * A thread's timer starts with a whole period, and what is left of it dies with the thread. So
  * short threads that are alike are all sampled at the same few points, and never at their start.
- * While threads are being made, a second timer therefore runs some times faster, and every so
+ * During a burst of new threads, a second timer therefore runs some times faster, and every so
  * many of its samples are kept, counted across threads, in place of the ordinary timer's.
  */
 #include "daemon/perf/capture.h"
@@ -10,8 +10,9 @@
 
 #define FINE_RATE 4000
 #define FACTOR_MAX 40
-/* How long it runs on after the start, and after a fork. */
-#define LINGER_NS (500 * GATOR_NS_PER_MS)
+/* A burst is so many forks or more, with no longer than this between them. */
+#define BURST_FORKS 3
+#define BURST_PAUSE_NS (250 * GATOR_NS_PER_MS)
 
 uint32_t gator_perf_fine_factor(const struct gator_plan *plan)
 {
@@ -28,11 +29,35 @@ uint32_t gator_perf_fine_factor(const struct gator_plan *plan)
 	return factor > 1 ? factor : 0;
 }
 
+void gator_perf_note_fork(struct gator_perf_capture *capture, uint64_t time)
+{
+	if (time > capture->last_fork + BURST_PAUSE_NS)
+		capture->forks = 0;
+	if (capture->forks < BURST_FORKS)
+		capture->forks++;
+	if (time > capture->last_fork)
+		capture->last_fork = time;
+}
+
+static void empty_bells(struct gator_perf_capture *capture)
+{
+	gator_perf_for_each_cpu(cpu, capture) {
+		gator_perf_ring_begin(&cpu->bell);
+		cpu->bell.tail = cpu->bell.head;
+		gator_perf_ring_end(&cpu->bell);
+	}
+}
+
 void gator_perf_steer_fine(struct gator_perf_capture *capture, uint64_t now)
 {
-	bool wanted = now < capture->last_fork + LINGER_NS;
+	bool wanted = capture->forks == BURST_FORKS && now < capture->last_fork + BURST_PAUSE_NS;
 
-	if (!capture->fine_factor || (wanted == capture->fine && !capture->fine_unsure))
+	if (!capture->fine_factor)
+		return;
+	/* During a burst they are left to fill, which silences them. */
+	if (!wanted)
+		empty_bells(capture);
+	if (wanted == capture->fine && !capture->fine_unsure)
 		return;
 	capture->fine_unsure = wanted != capture->fine;
 	capture->fine = wanted;

@@ -288,7 +288,7 @@ bool gator_perf_overflow_works(const struct gator_perf_machine *machine,
 		return works;
 	attr.sample_period = OVERFLOW_PERIOD;
 	attr.pinned = 1;
-	if (!gator_perf_ring_open(&ring, cluster->test_cpu, getpagesize())) {
+	if (!gator_perf_ring_open(&ring, cluster->test_cpu, getpagesize(), 0)) {
 		works = sample_arrives(&attr, &ring);
 		gator_perf_ring_close(&ring);
 	}

@@ -8,7 +8,7 @@
 
 #include "protocol/record.h"
 
-int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size)
+int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size, size_t watermark)
 {
 	struct perf_event_attr attr = gator_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	size_t page_size = getpagesize();
@@ -18,7 +18,7 @@ int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size
 	attr.exclude_kernel = 1;
 	attr.comm = 1;
 	attr.watermark = 1;
-	attr.wakeup_watermark = size / 4;
+	attr.wakeup_watermark = watermark;
 	fd = gator_perf_open(&attr, 0, cpu, -1);
 	if (fd < 0)
 		return fd;

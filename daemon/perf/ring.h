@@ -19,13 +19,13 @@ struct gator_perf_ring {
 	uint64_t head; /* as of gator_perf_ring_begin() */
 	uint64_t tail;
 	uint32_t cpu;
-	int fd;	     /* readable each time that another quarter has filled */
+	int fd;	     /* readable each time that more than its watermark has been written */
 	bool filled; /* the last pass found it so full that records may have been dropped */
 	bool ever_filled;
 };
 
 /* @size is a power of two, and a page or more. -EPERM means too little locked memory. */
-int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size);
+int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size, size_t watermark);
 void gator_perf_ring_close(struct gator_perf_ring *ring);
 
 /* Sends the records of event @fd, which is bound to the ring's CPU, to the ring. */

@@ -3,8 +3,6 @@
 #include "daemon/perf/capture.h"
 #include "daemon/perf/perf.h"
 
-/* How soon a burst of new threads is noticed; see fine.c. */
-#define STEER_INTERVAL_MS 100
 /* Limits and CPUs may change while a server waits, so trials older than this are made again. */
 #define PROBE_LIFE_NS (2 * GATOR_NS_PER_S)
 
@@ -62,7 +60,6 @@ static int perf_start(struct gator_source *source, const struct gator_plan *plan
 	if (result)
 		return result;
 	source->fd = perf->capture->epoll;
-	source->interval_ms = perf->capture->fine_factor ? STEER_INTERVAL_MS : 0;
 	return 0;
 }
 

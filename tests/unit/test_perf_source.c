@@ -73,7 +73,7 @@ static void see_on_cpu(struct witness *witness, struct cpu_state *cpu,
 	if (record->type == GATOR_RECORD_SWITCH)
 		cpu->running = record->tid;
 	if (record->type == GATOR_RECORD_SAMPLE) {
-		ck_assert_uint_eq(sample->pid, witness->child);
+		ck_assert_uint_ne(sample->pid, getpid());
 		ck_assert_uint_le(sample->user, witness->plan.depth + 1);
 		cpu->samples++;
 		witness->samples++;
@@ -201,15 +201,18 @@ static void spin_300(void)
 	spin(300);
 }
 
-static void spin_800(void)
+/* The fine timer comes on, and goes off again before the end. */
+static void fork_and_spin(void)
 {
+	for (int i = 0; i < 3; i++)
+		if (!fork())
+			_exit(0);
 	spin(800);
 }
 
-/* The longer run outlasts the fine timer. Time that the hypervisor steals makes both longer. */
 START_TEST(samples_keep_pace_with_the_time_on_a_cpu)
 {
-	struct witness *witness = watch(NULL, _i ? spin_800 : spin_300, _i ? 1000 : 10000);
+	struct witness *witness = watch(NULL, _i ? fork_and_spin : spin_300, _i ? 1000 : 10000);
 
 	record(witness, false);
 	ck_assert_uint_ge(witness->on_cpu, (_i ? 780 : 280) * GATOR_NS_PER_MS);
@@ -224,14 +227,14 @@ END_TEST
 
 START_TEST(a_loss_at_the_very_end_is_counted)
 {
-	struct witness *witness = watch(NULL, spin_300, _i ? 1000 : 10000);
+	struct witness *witness = watch(NULL, _i ? fork_and_spin : spin_300, _i ? 1000 : 10000);
 
 	witness->plan.ring_pages = 1;
 	record(witness, true);
 	ck_assert_uint_gt(witness->gaps, 0);
 	ck_assert_uint_gt(total(witness, GATOR_KEY_LOST), 0);
-	ck_assert_double_eq_tol((double)total(witness, GATOR_KEY_TAKEN), 0.3 * witness->plan.rate,
-				0.06 * witness->plan.rate);
+	ck_assert_double_eq_tol((double)total(witness, GATOR_KEY_TAKEN), _i ? 800 : 3000,
+				_i ? 160 : 600);
 	finish(witness);
 }
 END_TEST
