@@ -10,7 +10,10 @@ import { Table } from "gator/table";
 const PACE = 4;
 
 export class Details {
-	/** What is on show was made from these. @type {unknown[]} */
+	/**
+	 * What is on show was made from these.
+	 * @type {unknown[]}
+	 */
 	basis = [];
 	timer = 0;
 	notBefore = 0;

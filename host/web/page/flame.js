@@ -11,7 +11,10 @@ const FRAME_HEIGHT = 18;
 
 export class Flame {
 	root = byId("flame");
-	/** The keys of the functions from the root to the frame that fills the width. @type {string[]} */
+	/**
+	 * The keys of the functions from the root to the frame that fills the width.
+	 * @type {string[]}
+	 */
 	focus = [];
 	/** @type {Profile | null} */
 	profile = null;

@@ -70,12 +70,15 @@ class History {
  * @param {string} next
  */
 async function poll(next) {
+	const patience = new AbortController();
+	const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
 	try {
-		const response = await fetch(`chunks${location.search}&next=${next}`,
-			{ signal: AbortSignal.timeout(PATIENCE_MS) });
+		const response = await fetch(`chunks${location.search}&next=${next}`, { signal: patience.signal });
 		return response.ok ? { headers: response.headers, body: await response.arrayBuffer() } : null;
 	} catch {
 		return null;
+	} finally {
+		clearTimeout(timer);
 	}
 }
 

@@ -29,7 +29,10 @@ export class Cpu {
 	/** 0 for a sample of thread 0. */
 	nodes = new Column(Uint32Array);
 	threads = new Column(Uint32Array);
-	/** For each counter's label, the amount before each sample. @type {Map<string, Column>} */
+	/**
+	 * For each counter's label, the amount before each sample.
+	 * @type {Map<string, Column>}
+	 */
 	amounts = new Map();
 	/** Tagged with threads. */
 	runs = new Spans();
@@ -57,7 +60,10 @@ function addRenumbered(column, chunk, count, numbers) {
 export class Store {
 	from = 0;
 	to = 0;
-	/** The latest chunk's. @type {import("gator/chunk").Head | null} */
+	/**
+	 * The latest chunk's.
+	 * @type {import("gator/chunk").Head | null}
+	 */
 	head = null;
 	tree = new Tree();
 	/** @type {Map<number, Cpu>} */
@@ -70,7 +76,10 @@ export class Store {
 	metrics = new Map();
 	/** @type {Map<string, import("gator/chunk").Head["columns"][0]>} */
 	columns = new Map();
-	/** For each lane, its annotations. @type {Map<string, Map<string, import("gator/chunk").Note>>} */
+	/**
+	 * For each lane, its annotations.
+	 * @type {Map<string, Map<string, import("gator/chunk").Note>>}
+	 */
 	notes = new Map();
 
 	/** @param {Uint8Array} bytes */

@@ -24,7 +24,10 @@ export class Timeline {
 	/** @type {Map<string, Row & {line: HTMLElement}>} */
 	rows = new Map();
 	limits = { threads: LANES_AT_FIRST, lanes: LANES_AT_FIRST };
-	/** What the rows were made from. @type {unknown[]} */
+	/**
+	 * What the rows were made from.
+	 * @type {unknown[]}
+	 */
 	basis = [];
 	/** @type {{x: number, time: number, pans: boolean} | null} */
 	drag = null;

@@ -52,7 +52,10 @@ export class View {
 		return { from, to: Math.max(to, from + (this.live ? LIVE_WIDTH : NARROWEST)) };
 	}
 
-	/** The range that the flame graph and the table describe. @returns {Range} */
+	/**
+	 * The range that the flame graph and the table describe.
+	 * @returns {Range}
+	 */
 	get profiled() {
 		if (this.selection)
 			return this.selection;
