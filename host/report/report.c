@@ -8,6 +8,7 @@
 #include "host/report/summary.h"
 #include "host/report/text.h"
 #include "host/report/totals.h"
+#include "host/web/html.h"
 
 /* Rows of the default report's sections, and of a section that was asked for. */
 #define BRIEF_PROCESSES 8
@@ -29,6 +30,7 @@ struct request {
 	char *sort;
 	char *base;
 	char *output;
+	char *html;
 	char *focus[GATOR_FOCUSES];
 	gboolean off_cpu;
 	gboolean annotations;
@@ -80,6 +82,8 @@ static int parse(struct request *request, int *argc, char ***argv)
 {
 	g_autofree char *rows = NULL;
 	const GOptionEntry entries[] = {
+		{ "html", 0, 0, G_OPTION_ARG_FILENAME, &request->html,
+		  "Write a page with a timeline and a flame graph", "FILE" },
 		{ "by", 0, 0, G_OPTION_ARG_FILENAME, &request->by,
 		  "Tables by process, thread, library or function", "LIST" },
 		{ "callers", 0, 0, G_OPTION_ARG_FILENAME, &request->focus[GATOR_FOCUS_CALLERS],
@@ -114,6 +118,9 @@ static int parse(struct request *request, int *argc, char ***argv)
 	if (rows && !g_ascii_string_to_signed(rows, 10, 0, G_MAXINT, &count, NULL))
 		return gator_usage("-n takes a number of rows, not '%s'", rows);
 	request->rows = count;
+	if (request->html &&
+	    (!is_overview(request) || request->base || request->sort || rows || request->output))
+		return gator_usage("--html takes filters, but no option of the text report");
 	if (request->by && !parse_groupings(request))
 		return gator_usage("--by takes process, thread, library or function, not '%s'",
 				   request->by);
@@ -133,6 +140,7 @@ static void request_clear(struct request *request)
 	g_free(request->sort);
 	g_free(request->base);
 	g_free(request->output);
+	g_free(request->html);
 	for (int i = 0; i < GATOR_FOCUSES; i++) {
 		g_free(request->focus[i]);
 		g_free(request->chosen[i]);
@@ -261,6 +269,31 @@ static int write_text(const void *context, FILE *out, struct gator_error *error)
 	return status;
 }
 
+static int write_page(const void *context, FILE *out, struct gator_error *error)
+{
+	const struct gator_view *view = context;
+	const struct gator_export job = {
+		.model = view->model,
+		.symbols = view->symbols,
+		.filter = view->filter,
+	};
+
+	return gator_export_html(&job, out, error);
+}
+
+static int report_text(struct report *report)
+{
+	struct request *request = &report->request;
+	int status = gator_profile_init(&report->profile, &report->view, request->weight);
+
+	if (!status && request->base)
+		status = gator_view_open(&report->base_view, request->base, &request->options) ?:
+				 gator_profile_init(&report->base, &report->base_view,
+						    request->weight);
+	status = status ?: choose_functions(request, &report->profile);
+	return status ?: gator_view_write(&report->view, request->output, write_text, report);
+}
+
 int gator_report_main(int argc, char **argv)
 {
 	struct report report = { 0 };
@@ -268,13 +301,10 @@ int gator_report_main(int argc, char **argv)
 	int status = parse(request, &argc, &argv);
 
 	status = status ?: gator_view_open(&report.view, argv[1], &request->options);
-	status = status ?: gator_profile_init(&report.profile, &report.view, request->weight);
-	if (!status && request->base)
-		status = gator_view_open(&report.base_view, request->base, &request->options) ?:
-				 gator_profile_init(&report.base, &report.base_view,
-						    request->weight);
-	status = status ?: choose_functions(request, &report.profile);
-	status = status ?: gator_view_write(&report.view, request->output, write_text, &report);
+	if (!status && request->html)
+		status = gator_view_write(&report.view, request->html, write_page, &report.view);
+	else if (!status)
+		status = report_text(&report);
 
 	gator_profile_clear(&report.base);
 	gator_profile_clear(&report.profile);

@@ -81,7 +81,8 @@ static json_t *write_series(struct writer *writer, const struct gator_metric *me
 	while (next < end) {
 		const struct gator_point *first = point_at(series, next++);
 
-		while (next < end && point_at(series, next)->time - first->time < writer->resolution)
+		while (next < end &&
+		       point_at(series, next)->time - first->time < writer->resolution)
 			next++;
 		if (gator_metric_adds_up(metric))
 			merge_amounts(writer, first, point_at(series, next - 1));
@@ -104,16 +105,17 @@ static const char *loss_title(const struct gator_model *model, const struct gato
 		return "lost samples";
 	if (metric == gator_model_accounting(model, GATOR_KEY_MISSED))
 		return "missed samples";
-	return metric == gator_model_accounting(model, GATOR_KEY_LOST_EVENTS) ? "lost events" : NULL;
+	return metric == gator_model_accounting(model, GATOR_KEY_LOST_EVENTS) ? "lost events" :
+										NULL;
 }
 
 static json_t *write_metric(struct writer *writer, const struct gator_metric *metric,
 			    const char *loss)
 {
 	bool state = metric->kind == GATOR_VALUE_STATE;
-	const char *kind = !gator_metric_adds_up(metric)	       ? "level" :
+	const char *kind = !gator_metric_adds_up(metric)		? "level" :
 			   loss || metric->kind == GATOR_VALUE_INCIDENT ? "incident" :
-									 "delta";
+									  "delta";
 	json_t *list = json_array();
 
 	for (size_t i = 0; i < metric->series->len; i++) {
@@ -123,7 +125,7 @@ static json_t *write_metric(struct writer *writer, const struct gator_metric *me
 			json_array_append_new(list, series);
 	}
 	return json_pack("{ss ss ss ss sf sb sb sb so}", "name", metric->name, "label",
-			 loss ?: metric->label, "units", state ? "%" : metric->units, "kind", kind,
+			 loss ?: metric->label, "units", gator_part_units(metric), "kind", kind,
 			 "scale", state ? 100.0 / ACTIVE : metric->scale, "perCpu", metric->per_cpu,
 			 "estimated", metric->estimated, "loss", loss != NULL, "series", list);
 }
@@ -136,8 +138,8 @@ static int64_t choose_resolution(const struct gator_export *job)
 		const struct gator_metric *metric = job->model->metrics->pdata[i];
 
 		for (size_t j = 0; j < metric->series->len && !metric->accounting; j++)
-			dense += ((const struct gator_series *)metric->series->pdata[j])->points->len >
-				 DENSE;
+			dense += ((const struct gator_series *)metric->series->pdata[j])
+					 ->points->len > DENSE;
 	}
 	return (job->filter.to - job->filter.from) / MAX(POINTS_BUDGET / MAX(dense, 1), DENSE);
 }
@@ -151,9 +153,10 @@ static json_t *list_ratios(const GPtrArray *labels)
 	for (size_t i = 0; i < ratios->len; i++) {
 		const struct gator_ratio *ratio = gator_array_at(ratios, struct gator_ratio, i);
 
-		json_array_append_new(list, json_pack("{ss ss ss sf}", "title", ratio->title, "above",
-						      names[ratio->above], "below",
-						      names[ratio->below], "factor", ratio->factor));
+		json_array_append_new(list,
+				      json_pack("{ss ss ss sf}", "title", ratio->title, "above",
+						names[ratio->above], "below", names[ratio->below],
+						"factor", ratio->factor));
 	}
 	return list;
 }

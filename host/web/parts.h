@@ -24,6 +24,14 @@ static inline void gator_column_move(GString *body, GString *column)
 	g_string_truncate(column, 0);
 }
 
+/* Catalogues give cycles the unit of their rate, and other events a unit that repeats the label. */
+static inline const char *gator_part_units(const struct gator_metric *metric)
+{
+	if (metric->kind == GATOR_VALUE_STATE)
+		return "%";
+	return metric->hardware ? "" : metric->units;
+}
+
 /* Each adds its members to @head. The job's filter lies within the capture. */
 
 /* samples.c. Returns, for each library's index, the samples in it that have no name. */

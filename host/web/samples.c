@@ -71,10 +71,11 @@ static uint32_t thread_number(struct writer *writer, const struct gator_identity
 	uint32_t number = lookup(&writer->thread_numbers, key);
 
 	if (!number)
-		number = remember(&writer->thread_numbers, key,
-				  append(writer->threads, json_pack("[IIss]", (json_int_t)thread->tid,
-								    (json_int_t)thread->pid,
-								    thread->name, process->name)));
+		number = remember(
+			&writer->thread_numbers, key,
+			append(writer->threads,
+			       json_pack("[IIss]", (json_int_t)thread->tid, (json_int_t)thread->pid,
+					 thread->name, process->name)));
 	return number - 1;
 }
 
@@ -240,7 +241,7 @@ static json_t *list_counters(const struct gator_columns *counters)
 		const struct gator_metric *metric = counters->first[i];
 
 		append(list, json_pack("{ss ss sf}", "label", metric->label, "units",
-				       metric->units, "scale", metric->scale));
+				       gator_part_units(metric), "scale", metric->scale));
 	}
 	return list;
 }

@@ -54,7 +54,7 @@ export class Flame {
 	 */
 	colour(func) {
 		return !this.matches ? this.view.theme.frame(func) :
-			this.matches[func.index] ? "var(--match)" : "var(--asleep)";
+			this.matches[func.index] ? "var(--match)" : "var(--unmatched)";
 	}
 
 	/**

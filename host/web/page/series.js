@@ -52,7 +52,8 @@ export class Series {
 	 * @param {number} to
 	 */
 	mean(from, to) {
-		const start = this.kind === "incident" ? from : Math.max(from, this.times.values[0]);
+		// A counter's very first amount has no known interval, and so no rate.
+		const start = this.kind === "incident" ? from : Math.max(from, this.times.values[0] + 1);
 		const end = this.kind === "delta" ? Math.min(to, this.times.last) : to;
 		if (!(start < end))
 			return NaN;

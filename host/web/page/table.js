@@ -45,7 +45,7 @@ function counterFields({ columns, self }, ratios) {
 		title: `~${label}`,
 		style: "number",
 		value: func => amounts[func.index],
-		cell: func => self[func.index] ? quantity(amounts[func.index], units === label ? "" : units) : "",
+		cell: func => self[func.index] ? quantity(amounts[func.index], units) : "",
 	}));
 	for (const { title, above, below, factor } of ratios) {
 		const upper = columns.find(column => column.label === above);

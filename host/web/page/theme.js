@@ -54,7 +54,7 @@ export class Theme {
 			func.kind === "process" || func.kind === "unknown" ? [220, 10] :
 			func.kind === "kernel" ? [196 + 22 * spread, 62] :
 			func.kind === "inlined" ? [52 + 8 * spread, 58] : [18 + 22 * spread, 86];
-		return this.dark ? `hsl(${hue} ${saturation * 0.66}% ${29 + 6 * spread}%)` :
+		return this.dark ? `hsl(${hue} ${saturation * 0.8}% ${57 + 8 * spread}%)` :
 			`hsl(${hue} ${saturation}% ${73 + 7 * spread}%)`;
 	}
 }
