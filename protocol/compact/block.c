@@ -91,7 +91,7 @@ static bool deflate_symbols(z_stream *stream, const struct gator_columns *column
 /* A partial flush makes all the text decodable, and is four bytes shorter than a full one. */
 static bool deflate_text(z_stream *stream, const struct gator_columns *columns)
 {
-	for (unsigned int column = COLUMN_TEXT; column <= COLUMN_USER_STATE; column++)
+	for (unsigned int column = COLUMN_TEXT; column <= COLUMN_BYTES; column++)
 		if (column_size(columns, column) &&
 		    !deflate_column(stream, columns, column, Z_PARTIAL_FLUSH))
 			return false;
@@ -249,7 +249,7 @@ int gator_block_unpack(struct gator_unpacker *unpacker, const uint8_t *block, si
 	if (block[0] == BLOCK_FIRST)
 		inflateReset(&unpacker->text);
 	result = inflate_columns(&unpacker->text, unpacker->symbols.next_in, end, columns,
-				 COLUMN_TEXT, COLUMN_USER_STATE, error);
+				 COLUMN_TEXT, COLUMN_BYTES, error);
 	if (result)
 		return result;
 	if (unpacker->text.avail_in)

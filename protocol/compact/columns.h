@@ -29,8 +29,8 @@ enum gator_column {
 	COLUMN_THREAD,
 	COLUMN_FIELD,
 	/* These two hold bytes, in which zlib looks for matches. */
-	COLUMN_TEXT,
-	COLUMN_USER_STATE,
+	COLUMN_TEXT,  /* whole words: records, and addresses that are no addresses */
+	COLUMN_BYTES, /* user state and chains */
 	COLUMN_BITS,
 	COLUMNS,
 };

@@ -27,7 +27,7 @@ struct gator_encoder {
 	uint8_t symbols[COLUMN_TEXT][SYMBOLS_ROOM];
 	uint8_t bits[SYMBOLS_ROOM];
 	uint64_t text[TEXT_ROOM / 8];
-	uint8_t user_state[TEXT_ROOM];
+	uint8_t bytes[TEXT_ROOM];
 };
 
 static int write_block(struct gator_encoder *encoder)
@@ -133,7 +133,7 @@ struct gator_encoder *gator_encoder_new(gator_block_fn *write, void *context)
 	for (unsigned int column = 0; column < COLUMN_TEXT; column++)
 		columns->start[column] = encoder->symbols[column];
 	columns->start[COLUMN_TEXT] = (uint8_t *)encoder->text;
-	columns->start[COLUMN_USER_STATE] = encoder->user_state;
+	columns->start[COLUMN_BYTES] = encoder->bytes;
 	columns->start[COLUMN_BITS] = encoder->bits;
 	memcpy(columns->at, columns->start, sizeof(columns->at));
 	return encoder;

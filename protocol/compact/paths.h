@@ -113,9 +113,10 @@ static inline uint16_t gator_paths_put(struct gator_paths *paths, struct gator_s
 	return last;
 }
 
-uint16_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
+/* Fills in @callers, replaces the @last path with theirs, and returns how many there are. */
+uint32_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 			 struct gator_columns *in, enum gator_part part, uint32_t context,
-			 uint16_t last, uint64_t *callers);
+			 uint16_t *last, uint64_t *callers);
 
 void gator_paths_clear(struct gator_paths *paths, bool indexed);
 

@@ -172,16 +172,17 @@ void gator_sample_put(struct gator_model *model, const struct gator_sample *samp
 	}
 	if (sample->flags & GATOR_SAMPLE_CUT)
 		form |= SAMPLE_CUT;
-	if (state_words) {
+	if (state_words)
 		form |= SAMPLE_USER_STATE;
-		put_number(out, COLUMN_NUMBER, state_words);
-		put_bytes(out, COLUMN_USER_STATE, sample->data + used, state_words * 8);
-	}
 	put_symbol(out, COLUMN_OP, OP_SAMPLE + form);
 	put_difference(out, COLUMN_SAMPLE_TIME, error);
 	if (sample->counters)
 		put_totals(out, stream, time, sample->data, sample->counters);
 	gator_stacks_put(&model->stacks, out, form, thread->paths, sample);
+	if (state_words) {
+		put_number(out, COLUMN_NUMBER, state_words);
+		put_bytes(out, COLUMN_BYTES, sample->data + used, state_words * 8);
+	}
 }
 
 void gator_sample_get(struct gator_model *model, unsigned int form, struct gator_sample *sample)
@@ -200,8 +201,6 @@ void gator_sample_get(struct gator_model *model, unsigned int form, struct gator
 	sample->flags = thread->traits.flags | (form & SAMPLE_CUT ? GATOR_SAMPLE_CUT : 0);
 	sample->counters = thread->traits.counters;
 	sample->abi = thread->traits.abi;
-	if (form & SAMPLE_USER_STATE)
-		state_words = get_below(in, COLUMN_NUMBER, GATOR_RECORD_MAX / 8);
 
 	period = period_of(model, sample);
 	time = predict_time(stream, period) + get_difference(in, COLUMN_SAMPLE_TIME);
@@ -211,10 +210,11 @@ void gator_sample_get(struct gator_model *model, unsigned int form, struct gator
 	gator_stacks_get(&model->stacks, in, form, thread->paths, sample);
 
 	used = (size_t)sample->counters + sample->kernel + sample->user;
-	if (SAMPLE_WORDS + used + state_words > GATOR_RECORD_MAX / 8)
-		in->damaged = true;
-	else if (state_words)
-		get_bytes(in, COLUMN_USER_STATE, sample->data + used, state_words * 8);
+	if (form & SAMPLE_USER_STATE) {
+		state_words = get_below(in, COLUMN_NUMBER,
+					GATOR_RECORD_MAX / 8 - SAMPLE_WORDS - used + 1);
+		get_bytes(in, COLUMN_BYTES, sample->data + used, state_words * 8);
+	}
 	gator_record_init(&sample->head, GATOR_RECORD_SAMPLE,
 			  (SAMPLE_WORDS + used + state_words) * 8, stream->tid, time);
 }

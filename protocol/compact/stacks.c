@@ -161,19 +161,16 @@ void gator_stacks_get(struct gator_stacks *stacks, struct gator_columns *in, uns
 		site = get_pc(stacks, in, user_list(form), 0, user);
 	if (form & STACK_LINK_OTHER)
 		get_pc(stacks, in, link_list(user[0]), site, &sample->link);
-	if (form & STACK_USER) {
-		last[PART_USER] = gator_paths_get(paths, &stacks->sites, in, PART_USER,
-						  user_context(form, user[0], sample->link),
-						  last[PART_USER], user + 1);
-		sample->user = paths->entries[last[PART_USER]].depth + 1;
-	}
+	if (form & STACK_USER)
+		sample->user = 1 + gator_paths_get(paths, &stacks->sites, in, PART_USER,
+						   user_context(form, user[0], sample->link),
+						   &last[PART_USER], user + 1);
 	if (form & STACK_LINK_IS_CALLER)
 		sample->link = user[1];
 	if (form & STACK_KERNEL) {
-		last[PART_KERNEL] =
-			gator_paths_get(paths, &stacks->sites, in, PART_KERNEL,
-					kernel_context(site), last[PART_KERNEL], kernel + 1);
-		sample->kernel = paths->entries[last[PART_KERNEL]].depth + 1;
+		sample->kernel =
+			1 + gator_paths_get(paths, &stacks->sites, in, PART_KERNEL,
+					    kernel_context(site), &last[PART_KERNEL], kernel + 1);
 		site = gator_paths_caller(paths, last[PART_KERNEL]);
 		get_pc(stacks, in, kernel_list(site), site, kernel);
 	}

@@ -5,6 +5,8 @@
 
 #define USER_TEXT 0x5500400000
 #define KERNEL_TEXT 0xffff800008000000
+/* Enough for the fixed part of any type that the mill does not know. */
+#define ZEROED_SIZE 256
 #define FUNCTION_SIZE 256ULL
 
 uint64_t mill_random(struct mill *mill)
@@ -156,8 +158,10 @@ static size_t fill_body(struct mill *mill, unsigned int type, void *record)
 		bytes->size = mill_below(mill, 40);
 		memset(bytes->bytes, 'a', bytes->size);
 		return sizeof(*bytes) + bytes->size;
-	default:
+	case GATOR_RECORD_EXIT:
 		return sizeof(struct gator_record);
+	default:
+		return ZEROED_SIZE;
 	}
 }
 

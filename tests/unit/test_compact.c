@@ -220,6 +220,34 @@ START_TEST(full_tables_are_emptied_alike_on_both_sides)
 }
 END_TEST
 
+/* What a frame-pointer walk finds in a linked list: two pools, and now and then a wild word. */
+START_TEST(chains_of_heap_pointers_come_back)
+{
+	struct trip *trip = trip_new(_i, 0);
+	struct gator_sample *sample = calloc(1, GATOR_RECORD_MAX);
+	uint64_t pools[2] = { 0x7f0000000000, 0x550000000000 };
+
+	for (uint32_t i = 0; i < 500; i++) {
+		sample->kernel = _i ? mill_below(&trip->mill, 20) : 0;
+		sample->user = _i ? mill_below(&trip->mill, 100) : GATOR_DEPTH_MAX;
+		gator_record_init(&sample->head, GATOR_RECORD_SAMPLE,
+				  sizeof(*sample) + 8UL * (sample->kernel + sample->user), 1, i);
+		for (int frame = 0; frame < sample->kernel + sample->user; frame++) {
+			pools[frame % 2] += 48;
+			sample->data[frame] = pools[frame % 2];
+			if (_i && !mill_below(&trip->mill, 10))
+				sample->data[frame] = mill_random(&trip->mill);
+		}
+		send_record(trip, GATOR_STREAM_CPU0, &sample->head);
+	}
+	send_horizon(trip, 500);
+	if (!_i)
+		ck_assert_uint_lt(trip->stream.end, 500UL * 20);
+	free(sample);
+	finish(trip, 50000);
+}
+END_TEST
+
 START_TEST(the_largest_records_pass_in_one_push)
 {
 	static const uint16_t types[] = { GATOR_RECORD_SAMPLE, GATOR_RECORD_SWITCH, UINT16_MAX };
@@ -393,6 +421,7 @@ Suite *test_suite(void)
 
 	tcase_add_loop_test(tests, any_records_come_back_exactly, 0, 15);
 	tcase_add_loop_test(tests, full_tables_are_emptied_alike_on_both_sides, 0, 6);
+	tcase_add_loop_test(tests, chains_of_heap_pointers_come_back, 0, 2);
 	tcase_add_test(tests, the_largest_records_pass_in_one_push);
 	tcase_add_loop_test(tests, a_new_decoder_can_start_at_a_restart, 0, 3);
 	tcase_add_test(tests, a_stream_cut_at_any_byte_yields_its_whole_blocks);
