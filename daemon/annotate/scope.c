@@ -38,7 +38,7 @@ static bool read_process(pid_t pid, struct process *process)
 	size = fread(text, 1, sizeof(text) - 1, file);
 	fclose(file);
 	text[size] = '\0';
-	process->adopts = pid == 1 || pid == getpid() || strstr(text, " (systemd) ");
+	process->adopts = pid == 1 || strstr(text, " (systemd) ");
 	at = strrchr(text, ')');
 	for (int field = 1; at && (at = strchr(at + 1, ' ')); field++) {
 		if (field == PARENT_FIELD)
@@ -63,6 +63,9 @@ bool gator_scope_contains(const struct gator_plan *plan, uint64_t since, pid_t p
 		for (size_t j = 0; j < plan->pid_count; j++)
 			if (plan->pids[j] == pid)
 				return true;
+		/* The orphans of a launched command stay below gatord. */
+		if (i && plan->launched && pid == getpid())
+			return true;
 		if (!read_process(pid, &process) || (young_child && process.adopts))
 			return true;
 		young_child = process.start >= since;
