@@ -296,12 +296,9 @@ static void take_sample(struct perf_record *record)
 
 static void note_build_id(struct gator_model *model, struct gator_span field, const char *path)
 {
-	GString *hex = g_string_new(NULL);
-
 	/* A size, three reserved bytes, and the ID. */
-	for (size_t i = 0; i < MIN((uint8_t)field.data[0], BUILD_ID_ROOM); i++)
-		g_string_append_printf(hex, "%02x", (uint8_t)field.data[4 + i]);
-	g_hash_table_insert(model->build_ids, g_strdup(path), g_string_free(hex, FALSE));
+	g_hash_table_insert(model->build_ids, g_strdup(path),
+			    gator_build_id_text(field.data + 4, MIN((uint8_t)field.data[0], BUILD_ID_ROOM)));
 }
 
 static void take_mapping(struct perf_record *record)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "host/model/arm.h"
 #include "host/model/store.h"
+#include "protocol/build_id.h"
 
 #define TIME_MAX (INT64_MAX / 4)
 
@@ -31,6 +32,16 @@ uint32_t gator_intern(struct gator_table *table, GArray *items, uint64_t key, co
 		g_array_set_size(items, items->len + 1);
 	gator_table_put(table, key, GUINT_TO_POINTER(items->len));
 	return items->len - 1;
+}
+
+char *gator_build_id_text(const void *bytes, size_t size)
+{
+	struct gator_build_id id = { .size = MIN(size, GATOR_BUILD_ID_MAX) };
+	char text[GATOR_BUILD_ID_TEXT];
+
+	memcpy(id.bytes, bytes, id.size);
+	gator_build_id_format(&id, text);
+	return g_strdup(text);
 }
 
 const char *gator_store_text(struct gator_store *store, struct gator_span text)

@@ -26,6 +26,9 @@ void gator_table_put(struct gator_table *table, uint64_t key, void *value);
 /* The index in @items that @table has for @key. A new one gets a copy of @item, or NULL's zeros. */
 uint32_t gator_intern(struct gator_table *table, GArray *items, uint64_t key, const void *item);
 
+/* A build ID in hex, for g_free(). */
+char *gator_build_id_text(const void *bytes, size_t size);
+
 /* A capture's values are untrusted, so their sums wrap round. */
 static inline void gator_accumulate(int64_t *sum, int64_t value)
 {

@@ -32,6 +32,7 @@ struct gator_notes {
 	GHashTable *writers;	 /* the same for gatorfs, by tid */
 	GHashTable *places;
 	struct gator_table counters; /* by process and id */
+	struct gator_table twins; /* likewise; see take_value() */
 	uint32_t lanes;
 	bool unsorted;
 	bool renamed;
@@ -80,6 +81,7 @@ void gator_notes_free(struct gator_notes *notes)
 	g_hash_table_unref(notes->writers);
 	g_hash_table_unref(notes->places);
 	gator_table_clear(&notes->counters);
+	gator_table_clear(&notes->twins);
 	g_free(notes);
 }
 
@@ -165,23 +167,47 @@ static void end_note(struct place *place, int64_t time)
 	place->open = NULL;
 }
 
+static uint64_t counter_key(const struct gator_annotation *message)
+{
+	return (uint64_t)(message->global_ids ? 0 : message->pid) << 32 | (uint32_t)message->id;
+}
+
+static struct gator_metric *add_counter(struct gator_store *store, struct gator_table *table,
+					const struct gator_annotation *message, const char *name)
+{
+	struct gator_metric *metric = gator_metrics_invent(store);
+
+	gator_metrics_name(store, metric, name);
+	metric->label = metric->name;
+	metric->kind =
+		message->kind == GATOR_ANNOTATION_ACTIVITY ? GATOR_VALUE_STATE : GATOR_VALUE_LEVEL;
+	gator_table_put(table, counter_key(message), metric);
+	return metric;
+}
+
 static struct gator_metric *counter_of(struct gator_store *store,
 				       const struct gator_annotation *message)
 {
-	uint64_t key =
-		(uint64_t)(message->global_ids ? 0 : message->pid) << 32 | (uint32_t)message->id;
-	struct gator_metric *metric = gator_table_get(&store->notes->counters, key);
+	struct gator_metric *metric = gator_table_get(&store->notes->counters, counter_key(message));
+	g_autofree char *name = metric ? NULL : g_strdup_printf("annotation_%d", message->id);
 
-	if (!metric) {
-		g_autofree char *name = g_strdup_printf("annotation_%d", message->id);
+	return metric ?: add_counter(store, &store->notes->counters, message, name);
+}
 
-		metric = gator_metrics_invent(store);
-		gator_metrics_name(store, metric, name);
-		metric->label = metric->name;
-		metric->kind = GATOR_VALUE_LEVEL;
-		gator_table_put(&store->notes->counters, key, metric);
+/* A program may send both values and activities under one id. Each sort has its own counter. */
+static void take_value(struct gator_store *store, const struct gator_annotation *message)
+{
+	struct gator_metric *metric = counter_of(store, message);
+	bool activity = message->kind == GATOR_ANNOTATION_ACTIVITY;
+
+	if (activity != (metric->kind == GATOR_VALUE_STATE)) {
+		g_autofree char *name =
+			g_strconcat(metric->name, activity ? " (activity)" : " (value)", NULL);
+
+		metric = gator_table_get(&store->notes->twins, counter_key(message)) ?:
+				 add_counter(store, &store->notes->twins, message, name);
 	}
-	return metric;
+	gator_metrics_add(store, metric, MAX(message->core, 0), 0, message->time, message->value);
 }
 
 static void define_counter(struct gator_store *store, const struct gator_annotation *message)
@@ -261,8 +287,7 @@ static void take(struct gator_store *store, const struct gator_annotation *messa
 		break;
 	case GATOR_ANNOTATION_VALUE:
 	case GATOR_ANNOTATION_ACTIVITY:
-		gator_metrics_add(store, counter_of(store, message), MAX(message->core, 0), 0,
-				  message->time, message->value);
+		take_value(store, message);
 		break;
 	case GATOR_ANNOTATION_TRACK:
 		name_place(store,

@@ -201,6 +201,26 @@ static void add_ratio(struct gator_grid *grid, const struct gator_ratio *ratio,
 			 above->estimated || below->estimated ? "; an estimate" : "");
 }
 
+static void add_totals(struct gator_grid *grid, const GArray *totals, bool hardware,
+		       int64_t duration, const GArray *base)
+{
+	for (size_t i = 0; i < totals->len; i++) {
+		const struct gator_total *total = gator_array_at(totals, struct gator_total, i);
+		const struct gator_metric *metric = total->metric;
+		const struct gator_total *old = find_label(base, metric->label);
+		g_autofree char *text = remark(total, duration);
+
+		if (metric->hardware != hardware)
+			continue;
+		gator_grid_cell(grid, metric->label);
+		gator_grid_cellf(grid, "%s%s", total->estimated ? "~" : "", value_text(total).text);
+		gator_grid_cell(grid, hardware || metric->kind == GATOR_VALUE_STATE ? "" : metric->units);
+		add_change(grid, old ? value_text(old).text : "", old ? gator_total_value(old) : 0,
+			   gator_total_value(total));
+		gator_grid_cell(grid, text);
+	}
+}
+
 void gator_totals_print(const GArray *totals, int64_t duration, const GArray *base)
 {
 	g_autoptr(GPtrArray) labels = g_ptr_array_new();
@@ -217,22 +237,13 @@ void gator_totals_print(const GArray *totals, int64_t duration, const GArray *ba
 	gator_grid_column(grid, "Base", true);
 	gator_grid_column(grid, "Change", true);
 	gator_grid_column(grid, "", false);
-	for (size_t i = 0; i < totals->len; i++) {
-		const struct gator_total *total = gator_array_at(totals, struct gator_total, i);
-		const struct gator_metric *metric = total->metric;
-		const struct gator_total *old = find_label(base, metric->label);
-		g_autofree char *text = remark(total, duration);
-
-		g_ptr_array_add(labels, (char *)metric->label);
-		gator_grid_cell(grid, metric->label);
-		gator_grid_cellf(grid, "%s%s", total->estimated ? "~" : "", value_text(total).text);
-		gator_grid_cell(grid, metric->hardware ? "" : metric->units);
-		add_change(grid, old ? value_text(old).text : "", old ? gator_total_value(old) : 0,
-			   gator_total_value(total));
-		gator_grid_cell(grid, text);
-	}
+	for (size_t i = 0; i < totals->len; i++)
+		g_ptr_array_add(labels,
+				(char *)g_array_index(totals, struct gator_total, i).metric->label);
 	ratios = gator_ratios_find((const char *const *)labels->pdata, labels->len);
+	add_totals(grid, totals, true, duration, base);
 	for (size_t i = 0; i < ratios->len; i++)
 		add_ratio(grid, gator_array_at(ratios, struct gator_ratio, i), totals, base);
+	add_totals(grid, totals, false, duration, base);
 	gator_grid_finish(grid);
 }

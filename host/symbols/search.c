@@ -7,9 +7,9 @@
 
 #include "host/symbols/object.h"
 #include "protocol/apc.h"
+#include "protocol/build_id.h"
 
 #define ID_DIGITS "0123456789abcdef"
-#define ID_BYTES_MAX 64
 #define DELETED " (deleted)"
 
 /* One search for the files of an ELF image. */
@@ -28,7 +28,7 @@ static bool is_id(const char *text)
 		g_str_has_prefix(text, GATOR_APC_NO_ID) ? text + strlen(GATOR_APC_NO_ID) : text;
 	size_t length = strlen(digits);
 
-	return length && length <= 2 * ID_BYTES_MAX && strspn(digits, ID_DIGITS) == length;
+	return length && length <= 2 * GATOR_BUILD_ID_MAX && strspn(digits, ID_DIGITS) == length;
 }
 
 static bool is_build_id(const char *id)
@@ -117,21 +117,12 @@ static void note_tried(struct gator_object *object, const char *path, const char
 	g_ptr_array_add(object->library.tried, g_utf8_make_valid(line, -1));
 }
 
-static char *to_hex(const uint8_t *bytes, size_t size)
-{
-	GString *hex = g_string_new(NULL);
-
-	for (size_t i = 0; i < MIN(size, ID_BYTES_MAX); i++)
-		g_string_append_printf(hex, "%02x", bytes[i]);
-	return g_string_free(hex, FALSE);
-}
-
 static char *build_id_of(Elf *elf)
 {
 	const void *bytes;
 	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
 
-	return size > 1 ? to_hex(bytes, size) : NULL;
+	return size > 1 ? gator_build_id_text(bytes, size) : NULL;
 }
 
 static bool has_link_crc(Elf *elf, GElf_Word crc)
@@ -273,7 +264,7 @@ static void try_debuginfod(struct hunt *hunt)
 {
 	static char *no_folders = (char *)"";
 	static const Dwfl_Callbacks callbacks = { .debuginfo_path = &no_folders };
-	uint8_t id[ID_BYTES_MAX];
+	uint8_t id[GATOR_BUILD_ID_MAX];
 	size_t size = strlen(hunt->build_id) / 2;
 	Dwfl *session = dwfl_begin(&callbacks);
 	Dwfl_Module *module = dwfl_report_module(session, "image", 0, 1);
@@ -356,7 +347,7 @@ void gator_search_elf(const struct gator_search *search, struct gator_object *ob
 Elf *gator_search_debug_file(const struct gator_search *search, struct gator_object *object,
 			     const void *id, size_t size)
 {
-	g_autofree char *hex = to_hex(id, size);
+	g_autofree char *hex = gator_build_id_text(id, size);
 	struct gator_object other = { .files = object->files };
 	struct hunt hunt = { .search = search, .object = &other, .build_id = hex };
 
