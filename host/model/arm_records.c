@@ -297,8 +297,9 @@ static void take_sample(struct perf_record *record)
 static void note_build_id(struct gator_model *model, struct gator_span field, const char *path)
 {
 	/* A size, three reserved bytes, and the ID. */
-	g_hash_table_insert(model->build_ids, g_strdup(path),
-			    gator_build_id_text(field.data + 4, MIN((uint8_t)field.data[0], BUILD_ID_ROOM)));
+	g_hash_table_insert(
+		model->build_ids, g_strdup(path),
+		gator_build_id_text(field.data + 4, MIN((uint8_t)field.data[0], BUILD_ID_ROOM)));
 }
 
 static void take_mapping(struct perf_record *record)

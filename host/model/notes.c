@@ -32,7 +32,7 @@ struct gator_notes {
 	GHashTable *writers;	 /* the same for gatorfs, by tid */
 	GHashTable *places;
 	struct gator_table counters; /* by process and id */
-	struct gator_table twins; /* likewise; see take_value() */
+	struct gator_table twins;    /* likewise; see take_value() */
 	uint32_t lanes;
 	bool unsorted;
 	bool renamed;
@@ -188,7 +188,8 @@ static struct gator_metric *add_counter(struct gator_store *store, struct gator_
 static struct gator_metric *counter_of(struct gator_store *store,
 				       const struct gator_annotation *message)
 {
-	struct gator_metric *metric = gator_table_get(&store->notes->counters, counter_key(message));
+	struct gator_metric *metric =
+		gator_table_get(&store->notes->counters, counter_key(message));
 	g_autofree char *name = metric ? NULL : g_strdup_printf("annotation_%d", message->id);
 
 	return metric ?: add_counter(store, &store->notes->counters, message, name);

@@ -123,20 +123,18 @@ static void add_cores(GString *text, const GPtrArray *cpus)
 	}
 }
 
-static void print_target(const struct gator_model *model)
+char *gator_summary_target(const struct gator_model *model)
 {
 	const char *uname = g_hash_table_lookup(model->attributes, "uname");
 	g_auto(GStrv) system = g_strsplit(uname ?: "", " ", 4);
 	bool has_release = g_strv_length(system) == 4;
 	bool named = model->target[0] && strcmp(model->target, "unknown");
-	g_autoptr(GString) text = g_string_new(named	   ? model->target :
-					       has_release ? system[1] :
-							     "unknown");
+	GString *text = g_string_new(named ? model->target : has_release ? system[1] : "unknown");
 
 	add_cores(text, model->cpus);
 	if (has_release)
 		g_string_append_printf(text, ", %s %s", system[0], system[2]);
-	gator_say("Target   %s", text->str);
+	return g_string_free(text, FALSE);
 }
 
 static void print_command(const struct gator_model *model)
@@ -199,13 +197,14 @@ void gator_summary_print(const struct gator_view *view, const struct gator_usage
 	const struct gator_model *model = view->model;
 	const struct gator_filter *filter = &view->filter;
 	int64_t duration = gator_summary_duration(model, filter);
+	g_autofree char *target = gator_summary_target(model);
 
 	gator_say("Capture  %s: %s of %s, through %s", view->path, gator_duration(model->end).text,
 		  model->process_scope ? "chosen processes" : "the whole system",
 		  model->foreign		   ? "Arm's gatord and perf" :
 		  !strcmp(model->source, "module") ? "the module" :
 						     model->source);
-	print_target(model);
+	gator_say("Target   %s", target);
 	print_command(model);
 	if (duration != model->end || filter->processes || filter->threads || filter->cpus)
 		gator_say("Filter   %s of the capture%s%s; it leaves %s of %s samples",

@@ -9,6 +9,8 @@
 uint64_t gator_summary_lost(const struct gator_model *model, int cpu);
 /* Returns a sentence for each way in which the capture is not whole: none if it is. */
 GPtrArray *gator_summary_faults(const struct gator_model *model);
+/* The machine, its cores and its kernel, for g_free(). */
+char *gator_summary_target(const struct gator_model *model);
 /* The launched command as a shell would take it, for g_free(); or NULL. */
 char *gator_summary_command(const struct gator_model *model);
 /* The part of the capture that @filter leaves, in nanoseconds. */

@@ -214,7 +214,8 @@ static void add_totals(struct gator_grid *grid, const GArray *totals, bool hardw
 			continue;
 		gator_grid_cell(grid, metric->label);
 		gator_grid_cellf(grid, "%s%s", total->estimated ? "~" : "", value_text(total).text);
-		gator_grid_cell(grid, hardware || metric->kind == GATOR_VALUE_STATE ? "" : metric->units);
+		gator_grid_cell(grid,
+				hardware || metric->kind == GATOR_VALUE_STATE ? "" : metric->units);
 		add_change(grid, old ? value_text(old).text : "", old ? gator_total_value(old) : 0,
 			   gator_total_value(total));
 		gator_grid_cell(grid, text);

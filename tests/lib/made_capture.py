@@ -121,11 +121,12 @@ class Image:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        text = run(["readelf", "-W", "--segments", "--symbols", "--notes", path]).stdout
+        text = run(["readelf", "-W", "-h", "-l", "-s", "-n", path]).stdout
         self.segments = [[int(field, 16) for field in match] for match in
                          re.findall(r"LOAD +(\S+) (\S+) \S+ (\S+)", text)]
         self.symbols = {name: (int(value, 16), int(size, 0)) for value, size, name in
                         re.findall(r"\d+: (\w+) +(\w+) \w+ +\w+ +\w+ +\d+ (\S+)", text)}
+        self.thumb_bit = bool(re.search(r"Machine: +ARM$", text, re.M))
         self.build_id = next(iter(re.findall(r"Build ID: (\w+)", text)), None)
 
     def offset_of(self, address: int) -> int:
@@ -134,7 +135,7 @@ class Image:
 
     def offset(self, name: str) -> int:
         """Of a symbol in the file, without the Thumb bit."""
-        return self.offset_of(self.symbols[name][0] & ~1)
+        return self.offset_of(self.symbols[name][0] & ~int(self.thumb_bit))
 
 
 def table(report: str, heading: str) -> list[dict[str, str]]:
