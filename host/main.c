@@ -18,6 +18,8 @@ static const struct command commands[] = {
 	{ "record", gator_record_main, "record a program or a whole machine, and show the report" },
 	{ "list", gator_list_main, "list the counters that a target has" },
 	{ "doctor", gator_doctor_main, "say what works on a target, and how to mend the rest" },
+	{ "live", gator_live_main, "record, and watch in a browser meanwhile" },
+	{ "serve", gator_serve_main, "serve many targets to Prometheus and pprof" },
 	{ "report", gator_report_main, "show where a capture's time and events went" },
 	{ "info", gator_info_main, "summarise a capture: samples, loss, counter totals" },
 	{ "export", gator_export_main, "convert a capture for other tools" },

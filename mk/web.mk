@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The page of `gator report --html` and `gator live`.
+# The page of `gator report --html` and `gator live`, and the server of that and `gator serve`.
 
 PAGE_LIST := host/web/libraries.txt
 PAGE_LIBRARIES := build/gen/web
 
+HOST_HEADERS += civetweb.h
+HOST_LIBS += -lcivetweb
 HOST_GENERATED_SRCS += build/gen/page.c
 LINT_STEPS += lint-page
 

@@ -311,7 +311,7 @@ static int take_identity(struct gator_collector *collector, struct item *item, c
 	snprintf(item->name, sizeof(item->name), "%s/%s",
 		 is_image(item) ? GATOR_APC_IMAGES : GATOR_APC_SYMBOLS, id);
 	item->state = IDENTIFIED;
-	if (item->urgent || collector->finishing)
+	if (item->urgent || collector->options.eager || collector->finishing)
 		ask(collector, item, READING);
 	return add_to_index(collector, item, id, error);
 }

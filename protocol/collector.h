@@ -22,6 +22,7 @@ struct gator_wanted {
 struct gator_collector_options {
 	struct gator_apc *apc;
 	bool identities_only; /* gator_collector_finish() fetches nothing */
+	bool eager; /* contents are fetched while sampling, for names that are wanted at once */
 	/* Queues a request for the agent. */
 	int (*send)(void *context, const struct gator_fetch_request *request);
 	/*

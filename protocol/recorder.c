@@ -9,11 +9,19 @@ struct gator_recorder {
 	struct gator_merge *merge;
 	struct gator_translator *translator;
 	struct gator_collector *collector;
+	void (*see)(void *context, const void *frame, size_t size);
+	void *see_context;
+	bool see_only;
 };
 
 static int write_frame(void *context, const void *data, size_t size)
 {
-	return gator_apc_write(((struct gator_recorder *)context)->apc, data, size);
+	struct gator_recorder *recorder = context;
+
+	if (recorder->see)
+		recorder->see(recorder->see_context, (const char *)data + sizeof(uint32_t),
+			      size - sizeof(uint32_t));
+	return recorder->see_only ? 0 : gator_apc_write(recorder->apc, data, size);
 }
 
 static int note_sampled(void *context, const struct gator_file *file, uint32_t pid)
@@ -78,6 +86,15 @@ void gator_recorder_free(struct gator_recorder *recorder)
 		gator_translator_free(recorder->translator);
 	gator_collector_free(recorder->collector);
 	free(recorder);
+}
+
+void gator_recorder_show(struct gator_recorder *recorder,
+			 void (*see)(void *context, const void *frame, size_t size), void *context,
+			 bool only)
+{
+	recorder->see = see;
+	recorder->see_context = context;
+	recorder->see_only = only;
 }
 
 struct gator_sink *gator_recorder_sink(struct gator_recorder *recorder)

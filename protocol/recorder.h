@@ -14,6 +14,14 @@ struct gator_recorder *gator_recorder_new(const struct gator_collector_options *
 /* Call it before gator_apc_close(). Takes NULL. */
 void gator_recorder_free(struct gator_recorder *recorder);
 
+/*
+ * Has each frame, without its length, shown to @see as well; or with @only, in place of writing it
+ * to the data file.
+ */
+void gator_recorder_show(struct gator_recorder *recorder,
+			 void (*see)(void *context, const void *frame, size_t size), void *context,
+			 bool only);
+
 /* Each advance reaches the data file. The caller steps the collector afterwards. */
 struct gator_sink *gator_recorder_sink(struct gator_recorder *recorder);
 

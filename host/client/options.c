@@ -137,13 +137,34 @@ static int take_operands(char **operands, char *const *command, const struct gat
 	return result;
 }
 
+static int take_targets(char **operands, char *const *command, bool sudo,
+			struct gator_targets *targets, struct gator_error *error)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	int result = 0;
+
+	if (command)
+		return gator_fail(error, -EINVAL, "no command can be run here");
+	if (!operands[0])
+		return gator_fail(error, -EINVAL, "name at least one target");
+	targets->names = g_strdupv(operands);
+	targets->list = g_new0(struct gator_target, g_strv_length(operands));
+	for (size_t i = 0; operands[i] && !result; i++) {
+		result = gator_target_parse(&targets->list[i], operands[i], sudo, error);
+		if (!result && !g_hash_table_add(seen, operands[i]))
+			result = gator_fail(error, -EINVAL, "'%s' is named twice", operands[i]);
+	}
+	return result;
+}
+
 static void do_nothing(int signal)
 {
 	(void)signal;
 }
 
-bool gator_options_parse(char **argv, const struct gator_syntax *syntax,
-			 struct gator_target *target, struct gator_settings *settings)
+/* One of @target and @targets is NULL. */
+static bool parse(char **argv, const struct gator_syntax *syntax, struct gator_target *target,
+		  struct gator_targets *targets, struct gator_settings *settings)
 {
 	struct values values = { 0 };
 	g_autoptr(GArray) entries = make_entries(syntax, &values);
@@ -157,8 +178,10 @@ bool gator_options_parse(char **argv, const struct gator_syntax *syntax,
 
 	valid = gator_cli_parse(&argc, &rest, syntax->operands, syntax->summary,
 				(const GOptionEntry *)entries->data);
-	if (valid && (take_operands(rest + 1, command, syntax, values.sudo, target, &error) ||
-		      apply(&values, command, settings, &error))) {
+	if (valid &&
+	    ((target ? take_operands(rest + 1, command, syntax, values.sudo, target, &error) :
+		       take_targets(rest + 1, command, values.sudo, targets, &error)) ||
+	     apply(&values, command, settings, &error))) {
 		gator_usage("%s", error.text);
 		valid = false;
 	}
@@ -168,4 +191,16 @@ bool gator_options_parse(char **argv, const struct gator_syntax *syntax,
 	signal(SIGPIPE, do_nothing);
 	signal(SIGXFSZ, do_nothing);
 	return valid;
+}
+
+bool gator_options_parse(char **argv, const struct gator_syntax *syntax,
+			 struct gator_target *target, struct gator_settings *settings)
+{
+	return parse(argv, syntax, target, NULL, settings);
+}
+
+bool gator_options_parse_many(char **argv, const struct gator_syntax *syntax,
+			      struct gator_targets *targets, struct gator_settings *settings)
+{
+	return parse(argv, syntax, NULL, targets, settings);
 }

@@ -26,4 +26,13 @@ struct gator_syntax {
 bool gator_options_parse(char **argv, const struct gator_syntax *syntax,
 			 struct gator_target *target, struct gator_settings *settings);
 
+struct gator_targets {
+	char **names;		   /* as typed, for g_strfreev() */
+	struct gator_target *list; /* for g_free() */
+};
+
+/* The same for one or more targets, which must differ. @targets is zeroed before. */
+bool gator_options_parse_many(char **argv, const struct gator_syntax *syntax,
+			      struct gator_targets *targets, struct gator_settings *settings);
+
 #endif

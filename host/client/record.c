@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "host/client/record.h"
+
 #include "host/cli.h"
 #include "host/client/options.h"
 #include "host/client/recording.h"
@@ -43,8 +45,8 @@ static void say_how_to_report(const char *path)
 	gator_notice("to see it: gator report %s", plain ? path : quoted);
 }
 
-static int record(const struct gator_target *target, const struct gator_settings *settings,
-		  const struct choices *choices)
+static int record(const struct gator_target *target, struct gator_settings *settings,
+		  const struct choices *choices, const struct gator_record_extension *extension)
 {
 	g_autofree char *name = choices->output ? g_strdup(choices->output) : unused_name();
 	const struct gator_saver_options saving = {
@@ -53,6 +55,7 @@ static int record(const struct gator_target *target, const struct gator_settings
 		.no_symbols = choices->no_symbols,
 		.sysroot = choices->sysroot,
 		.command = settings->argv,
+		.observer = extension->observer,
 	};
 	g_autofree char *path = NULL;
 	struct gator_error error;
@@ -63,19 +66,21 @@ static int record(const struct gator_target *target, const struct gator_settings
 	if (gator_apc_check(saving.path, saving.force, &error))
 		return gator_failure("%s%s", error.text,
 				     choices->output ? "" : "; name another place with -o");
-	status = gator_recording_run(target, settings, &saving, &path);
+	status = extension->prepare ? extension->prepare(extension->context, settings) : 0;
+	if (status == GATOR_EXIT_DONE)
+		status = gator_recording_run(target, settings, &saving, &path);
 	if (status != GATOR_EXIT_DONE)
 		return status;
-	if (!choices->output)
+	if (!choices->output && !extension->observer)
 		return show_report(path, choices->sysroot);
 	say_how_to_report(path);
 	return GATOR_EXIT_DONE;
 }
 
-int gator_record_main(int argc, char **argv)
+int gator_record_extended(char **argv, const struct gator_record_extension *extension)
 {
 	struct choices choices = { 0 };
-	const GOptionEntry entries[] = {
+	const GOptionEntry own[] = {
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &choices.output,
 		  "Where to save (default: capture.apc, capture-2.apc...)", "X.apc" },
 		{ "force", 0, 0, G_OPTION_ARG_NONE, &choices.force,
@@ -86,17 +91,26 @@ int gator_record_main(int argc, char **argv)
 		  "Save build IDs, but no images or kernel symbols", NULL },
 		G_OPTION_ENTRY_NULL,
 	};
-	const struct gator_syntax syntax = { "[TARGET] [-- COMMAND...]", summary, GATOR_FLAGS_ALL,
-					     entries };
+	g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+	struct gator_syntax syntax = { "[TARGET] [-- COMMAND...]", extension->summary,
+				       GATOR_FLAGS_ALL, NULL };
 	struct gator_settings settings = { 0 };
 	struct gator_target target;
 	int status = GATOR_EXIT_USAGE;
 
-	(void)argc;
+	for (const GOptionEntry *more = extension->entries; more && more->long_name; more++)
+		g_array_append_vals(entries, more, 1);
+	syntax.entries = (void *)g_array_append_vals(entries, own, G_N_ELEMENTS(own))->data;
 	if (gator_options_parse(argv, &syntax, &target, &settings))
-		status = record(&target, &settings, &choices);
+		status = record(&target, &settings, &choices, extension);
 	gator_settings_clear(&settings);
 	g_free(choices.output);
 	g_free(choices.sysroot);
 	return status;
+}
+
+int gator_record_main(int argc, char **argv)
+{
+	(void)argc;
+	return gator_record_extended(argv, &(struct gator_record_extension){ .summary = summary });
 }

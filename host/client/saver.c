@@ -34,11 +34,42 @@ static void missed(void *context, const struct gator_wanted *wanted, const char 
 	options->missed(options->context, wanted->path, reason);
 }
 
+static int begin_observer(struct gator_saver *saver, struct gator_error *error)
+{
+	struct gator_observer *observer = saver->options.observer;
+	/* A folder that is never committed has only a passing name. */
+	g_autofree char *unnamed =
+		g_strdup_printf("/proc/self/fd/%d", gator_apc_folder(saver->apc));
+
+	return observer->begin(observer, gator_client_description(saver->client),
+			       saver->options.path ? gator_apc_path(saver->apc) : unnamed, error);
+}
+
+static void show_frame(void *context, const void *frame, size_t size)
+{
+	struct gator_observer *observer = context;
+
+	observer->frame(observer, frame, size);
+}
+
+/* @horizon is 0 for none. */
+static int tell_observer(struct gator_saver *saver, uint64_t horizon, struct gator_error *error)
+{
+	struct gator_observer *observer = saver->options.observer;
+	bool known = saver->origin && horizon > saver->origin && horizon != GATOR_HORIZON_END;
+
+	if (!observer)
+		return 0;
+	return observer->advance(observer, known ? (int64_t)(horizon - saver->origin) : 0,
+				 gator_saver_busy(saver), error);
+}
+
 static int open_folder(struct gator_saver *saver, struct gator_error *error)
 {
 	const struct gator_description *description = gator_client_description(saver->client);
+	g_autofree char *scratch = saver->options.path ? NULL : gator_store_scratch();
 	const struct gator_apc_options options = {
-		.path = saver->options.path,
+		.path = saver->options.path ?: scratch,
 		.force = saver->options.force,
 		.captured = description->captured,
 		.counters = description->counters,
@@ -48,8 +79,10 @@ static int open_folder(struct gator_saver *saver, struct gator_error *error)
 	};
 	int result = gator_apc_create(&options, &saver->apc, error);
 
-	if (!result)
+	if (!result && saver->options.path)
 		result = gator_apc_commit(saver->apc, error);
+	if (!result && saver->options.observer)
+		result = begin_observer(saver, error);
 	if (result)
 		g_clear_pointer(&saver->apc, gator_apc_close);
 	return result;
@@ -61,6 +94,7 @@ static int open_recorder(struct gator_saver *saver)
 	const struct gator_collector_options options = {
 		.apc = saver->apc,
 		.identities_only = saver->options.no_symbols,
+		.eager = saver->options.observer && !saver->options.no_symbols,
 		.send = send_request,
 		.supply = supply,
 		.fetched = fetched,
@@ -71,17 +105,25 @@ static int open_recorder(struct gator_saver *saver)
 	if (result)
 		return result;
 	saver->recorder = gator_recorder_new(&options, MERGE_LIMIT);
-	return saver->recorder ? 0 : gator_fail(&saver->sink_error, -ENOMEM, "out of memory");
+	if (!saver->recorder)
+		return gator_fail(&saver->sink_error, -ENOMEM, "out of memory");
+	if (saver->options.observer)
+		gator_recorder_show(saver->recorder, show_frame, saver->options.observer,
+				    !saver->options.path);
+	return 0;
 }
 
 static int push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
 {
 	struct gator_saver *saver = container_of(sink, struct gator_saver, sink);
 	int result = saver->recorder ? 0 : open_recorder(saver);
+	const struct gator_record *first = records;
 	struct gator_sink *next;
 
 	if (result)
 		return result;
+	if (!saver->origin && size && first->type == GATOR_RECORD_BEGIN)
+		saver->origin = first->time;
 	next = gator_recorder_sink(saver->recorder);
 	result = next->push(next, stream, records, size);
 	return result ? gator_recorder_explain(saver->recorder, result, &saver->sink_error) : 0;
@@ -99,7 +141,9 @@ static int advance(struct gator_sink *sink, uint64_t horizon)
 	result = next->advance(next, horizon);
 	if (result)
 		return gator_recorder_explain(saver->recorder, result, &saver->sink_error);
-	return gator_collector_step(gator_recorder_collector(saver->recorder), &saver->sink_error);
+	result =
+		gator_collector_step(gator_recorder_collector(saver->recorder), &saver->sink_error);
+	return result ? result : tell_observer(saver, horizon, &saver->sink_error);
 }
 
 void gator_saver_init(struct gator_saver *saver, const struct gator_saver_options *options)
@@ -131,6 +175,11 @@ int gator_saver_take_frame(struct gator_saver *saver, const void *frame, uint32_
 	if (result)
 		return result;
 	saver->frame_bytes += size;
+	if (saver->options.observer)
+		show_frame(saver->options.observer, frame, size);
+	result = tell_observer(saver, 0, error);
+	if (result || !saver->options.path)
+		return result;
 	/* The flush reports a failure of either. */
 	gator_apc_write(saver->apc, &size, sizeof(size));
 	gator_apc_write(saver->apc, frame, size);
@@ -149,7 +198,8 @@ int gator_saver_take_reply(struct gator_saver *saver, const uint8_t *payload, si
 		saver->fetched_bytes += size - 1;
 	collector = gator_recorder_collector(saver->recorder);
 	result = gator_collector_receive(collector, payload, size, error);
-	return result ? result : gator_collector_step(collector, error);
+	result = result ? result : gator_collector_step(collector, error);
+	return result || gator_saver_busy(saver) ? result : tell_observer(saver, 0, error);
 }
 
 int gator_saver_take_end(struct gator_saver *saver, struct gator_error *error)

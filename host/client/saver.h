@@ -6,16 +6,18 @@
 #ifndef GATOR_HOST_CLIENT_SAVER_H
 #define GATOR_HOST_CLIENT_SAVER_H
 
-#include "host/client/client.h"
+#include "host/client/observer.h"
 #include "protocol/recorder.h"
 
 /* Everything here outlives the saver. */
 struct gator_saver_options {
+	/* NULL keeps no data, and the side files in the cache until gator_saver_uninit(). */
 	const char *path;
 	bool force;
 	bool no_symbols;
-	const char *sysroot;  /* or NULL */
-	char *const *command; /* or NULL */
+	const char *sysroot;		 /* or NULL */
+	char *const *command;		 /* or NULL */
+	struct gator_observer *observer; /* or NULL; with one, symbols are fetched at once */
 	/* Says that something sampled could not be fetched. Both texts are untrusted. */
 	void (*missed)(void *context, const char *path, const char *reason);
 	void *context;
@@ -28,6 +30,7 @@ struct gator_saver {
 	struct gator_client *client;
 	struct gator_apc *apc;		 /* NULL until data has come */
 	struct gator_recorder *recorder; /* NULL for a gatord that sends frames */
+	uint64_t origin;		 /* the target's time at the start; 0 until known */
 	uint64_t frame_bytes;
 	uint64_t fetched_bytes;
 	/* Why the sink failed, which the client cannot know; otherwise empty. */

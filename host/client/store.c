@@ -97,6 +97,14 @@ void gator_store_keep(struct gator_apc *apc, const struct gator_wanted *wanted)
 		unlink(part);
 }
 
+char *gator_store_scratch(void)
+{
+	g_autofree char *folder = cache_path(NULL);
+
+	g_mkdir_with_parents(folder, 0700);
+	return cache_path("running");
+}
+
 static void list_folder(const char *name, GArray *entries)
 {
 	g_autofree char *folder = cache_path(name);
