@@ -5,6 +5,7 @@
 #include "host/client/options.h"
 #include "host/client/recording.h"
 #include "host/commands.h"
+#include "protocol/apc.h"
 
 static const char summary[] =
 	"Records a command, some processes, or else the whole target, until that ends, the time\n"

@@ -7,6 +7,7 @@
 
 #include "host/cli.h"
 #include "host/client/progress.h"
+#include "protocol/recorder.h"
 
 #define PROGRESS_MS 250
 /* One key press can arrive twice, as when `timeout` signals its child and then the group. */

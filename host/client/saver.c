@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "host/client/store.h"
+#include "protocol/recorder.h"
 
 #define MERGE_LIMIT (256U << 20)
 

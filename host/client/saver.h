@@ -7,7 +7,9 @@
 #define GATOR_HOST_CLIENT_SAVER_H
 
 #include "host/client/observer.h"
-#include "protocol/recorder.h"
+
+struct gator_apc;
+struct gator_recorder;
 
 /* Everything here outlives the saver. */
 struct gator_saver_options {

@@ -47,7 +47,7 @@ static json_t *list_facts(const struct gator_export *job)
 {
 	const struct gator_model *model = job->model;
 	const struct gator_metric *trigger = gator_model_metric(model, model->trigger_key);
-	g_autofree char *target = g_strdup(model->target);
+	g_autofree char *target = gator_summary_target(model);
 	json_t *facts = json_array();
 
 	say(facts, "%s", target);
