@@ -147,9 +147,17 @@ struct marked_row {
 	uint64_t mark;
 };
 
+static void row_free(void *data)
+{
+	struct gator_row *row = data;
+
+	g_clear_pointer(&row->inner, g_ptr_array_unref);
+	g_free(row);
+}
+
 static void start_rows(struct gator_rows *rows, const struct gator_profile *profile)
 {
-	*rows = (struct gator_rows){ .rows = g_ptr_array_new_with_free_func(g_free),
+	*rows = (struct gator_rows){ .rows = g_ptr_array_new_with_free_func(row_free),
 				     .whole = profile->whole };
 }
 
@@ -242,6 +250,23 @@ static const struct gator_call *calls_of(const struct gator_profile *profile)
 	return (const struct gator_call *)gator_symbols_calls(profile->view->symbols)->data;
 }
 
+/* The row for @inlined under @holder, which is that of the function with index @holder_index. */
+static struct gator_row *inner_row(struct gator_rows *rows, struct gator_row *holder,
+				   uint32_t holder_index, const struct gator_function *inlined)
+{
+	uint64_t key = (uint64_t)(holder_index + 1) << 32 | inlined->index;
+	struct gator_row *row = gator_table_get(&rows->index, key);
+
+	if (row)
+		return row;
+	row = g_new0(struct gator_row, 1);
+	*row = (struct gator_row){ .name = inlined->name, .place = "", .inlined = true };
+	holder->inner = holder->inner ?: g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(holder->inner, row);
+	gator_table_put(&rows->index, key, row);
+	return row;
+}
+
 static void group_code(struct gator_rows *rows, const struct gator_profile *profile,
 		       enum gator_grouping grouping)
 {
@@ -251,17 +276,30 @@ static void group_code(struct gator_rows *rows, const struct gator_profile *prof
 
 	for (uint32_t call = 1; call < profile->calls->len; call++) {
 		const int64_t *tally = call_tally(profile, call);
+		bool placed = false;
 
 		for (uint32_t at = call; at && tally[0]; at = calls[at].caller) {
-			struct gator_row **row = &by_function[calls[at].function->index];
+			const struct gator_function *function = calls[at].function;
+			struct gator_row **row = &by_function[function->index];
 
-			*row = *row ?: code_row(rows, calls[at].function, grouping);
-			if (at == call)
+			if (function->inlined && !profile->flat)
+				continue;
+			*row = *row ?: code_row(rows, function, grouping);
+			if (!placed)
 				add_tally(*row, profile, tally);
+			if (!placed && at != call && grouping == GATOR_BY_FUNCTION)
+				add_tally(inner_row(rows, *row, function->index,
+						    calls[call].function),
+					  profile, tally);
+			placed = true;
 			if (mark_row(*row, call))
 				gator_accumulate(&(*row)->total, tally[profile->weight]);
 		}
 	}
+	for (size_t i = 0; i < rows->rows->len; i++)
+		if (((struct gator_row *)rows->rows->pdata[i])->inner)
+			g_ptr_array_sort(((struct gator_row *)rows->rows->pdata[i])->inner,
+					 compare_rows);
 	if (profile->unsampled)
 		*row_at(rows, UINT64_MAX) = (struct gator_row){ .name = GATOR_UNSAMPLED_NAME,
 								.place = "",

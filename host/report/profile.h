@@ -32,7 +32,8 @@ struct gator_profile {
 	unsigned int weight; /* the place in a tally by which shares are taken */
 	int64_t whole;	     /* the weight of all but idle, @unsampled included */
 	int64_t unsampled;   /* samples that the kernel would have had, were it not excluded */
-	GArray *calls;	     /* for each call, the tally of the stacks that end there */
+	bool flat;     /* an inlined function has a row of its own, not one under its holder's */
+	GArray *calls; /* for each call, the tally of the stacks that end there */
 };
 
 /* @weight is a column's label, or NULL for samples. Returns an exit status, having said why. */
@@ -54,6 +55,7 @@ struct gator_row {
 	int64_t total; /* the same with callees */
 	int64_t time;  /* on a CPU */
 	int64_t tally[GATOR_TALLY_MAX];
+	GPtrArray *inner; /* NULL, or rows for the parts of @share that lie in inlined functions */
 };
 
 enum gator_grouping {

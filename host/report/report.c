@@ -32,6 +32,7 @@ struct request {
 	char *output;
 	char *html;
 	char *focus[GATOR_FOCUSES];
+	gboolean flat;
 	gboolean off_cpu;
 	gboolean annotations;
 	gboolean missing;
@@ -92,6 +93,9 @@ static int parse(struct request *request, int *argc, char ***argv)
 		  "What FUNCTION calls", "FUNCTION" },
 		{ "lines", 0, 0, G_OPTION_ARG_FILENAME, &request->focus[GATOR_FOCUS_LINES],
 		  "The source lines of FUNCTION", "FUNCTION" },
+		{ "inline", 0, 0, G_OPTION_ARG_NONE, &request->flat,
+		  "List inlined functions on their own, not under the functions that hold them",
+		  NULL },
 		{ "off-cpu", 0, 0, G_OPTION_ARG_NONE, &request->off_cpu,
 		  "Each thread's time off the CPU, and why", NULL },
 		{ "annotations", 0, 0, G_OPTION_ARG_NONE, &request->annotations, "All annotations",
@@ -290,6 +294,7 @@ static int report_text(struct report *report)
 		status = gator_view_open(&report->base_view, request->base, &request->options) ?:
 				 gator_profile_init(&report->base, &report->base_view,
 						    request->weight);
+	report.profile.flat = report.base.flat = request->flat;
 	status = status ?: choose_functions(request, &report->profile);
 	return status ?: gator_view_write(&report->view, request->output, write_text, report);
 }

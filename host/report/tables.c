@@ -8,6 +8,10 @@
 #include "host/report/text.h"
 
 #define SUGGESTIONS 5
+/* Unless all rows are asked for, so many inlined parts of a function are shown, down to this share.
+ */
+#define INNER_ROWS 3
+#define INNER_SHARE 0.01
 
 /* The titles of a table's columns. NULL leaves one out. */
 struct layout {
@@ -100,17 +104,53 @@ static void add_name_cells(struct gator_grid *grid, const struct layout *layout,
 	gator_grid_cell(grid, layout->place ? row->place : "");
 }
 
+/* A table being filled. */
+struct sheet {
+	struct gator_grid *grid;
+	const struct layout *layout;
+	const struct gator_columns *columns;
+	const GArray *ratios;
+	const struct gator_rows *rows;
+};
+
+/* An inner row is a part of the one above, so it has no share of its own to add to the column. */
+static void add_row(const struct sheet *sheet, const struct gator_row *row, bool inner)
+{
+	const struct layout *layout = sheet->layout;
+	struct gator_grid *grid = sheet->grid;
+	int64_t whole = sheet->rows->whole;
+	bool unsampled = row->share && !row->tally[0] && !row->time;
+
+	gator_grid_cell(grid, inner ? "" : gator_percent(row->share, whole).text);
+	gator_grid_cell(grid, layout->total && !inner ? gator_percent(row->total, whole).text : "");
+	gator_grid_cell(grid, unsampled ? "-" : gator_count(row->tally[0]).text);
+	gator_grid_cell(grid, sheet->rows->exact ? gator_duration(row->time).text : "");
+	add_counter_cells(grid, sheet->columns, sheet->ratios, row);
+	if (layout->id)
+		gator_grid_cellf(grid, "%u", row->id);
+	else
+		gator_grid_cell(grid, "");
+	if (inner) {
+		gator_grid_cellf(grid, "  %s in %s (inlined)",
+				 gator_percent(row->share, whole).text, row->name);
+		gator_grid_cell(grid, "");
+	} else {
+		add_name_cells(grid, layout, row);
+	}
+}
+
 static void print_rows(const struct gator_profile *profile, const struct layout *layout,
 		       const struct gator_rows *rows, size_t limit)
 {
 	const struct gator_columns *columns = &profile->columns;
 	struct gator_grid *grid = gator_grid_new();
 	const char *labels[GATOR_COLUMNS_MAX];
+	struct sheet sheet = { grid, layout, columns, NULL, rows };
 	g_autoptr(GArray) ratios = NULL;
 
 	for (size_t i = 0; i < columns->count; i++)
 		labels[i] = columns->first[i]->label;
-	ratios = gator_ratios_find(labels, columns->count);
+	sheet.ratios = ratios = gator_ratios_find(labels, columns->count);
 	gator_grid_column(grid, layout->share, true);
 	gator_grid_column(grid, layout->total ?: "", true);
 	gator_grid_column(grid, "Samples", true);
@@ -123,19 +163,14 @@ static void print_rows(const struct gator_profile *profile, const struct layout 
 	for (size_t i = 0; i < MIN(rows->rows->len, limit); i++) {
 		const struct gator_row *row = rows->rows->pdata[i];
 
-		gator_grid_cell(grid, gator_percent(row->share, rows->whole).text);
-		gator_grid_cell(grid,
-				layout->total ? gator_percent(row->total, rows->whole).text : "");
-		gator_grid_cell(grid, row->share && !row->tally[0] && !row->time ?
-					      "-" :
-					      gator_count(row->tally[0]).text);
-		gator_grid_cell(grid, rows->exact ? gator_duration(row->time).text : "");
-		add_counter_cells(grid, columns, ratios, row);
-		if (layout->id)
-			gator_grid_cellf(grid, "%u", row->id);
-		else
-			gator_grid_cell(grid, "");
-		add_name_cells(grid, layout, row);
+		add_row(&sheet, row, false);
+		for (size_t j = 0; row->inner && j < row->inner->len; j++) {
+			const struct gator_row *inner = row->inner->pdata[j];
+
+			if (limit == SIZE_MAX ||
+			    (j < INNER_ROWS && inner->share >= INNER_SHARE * rows->whole))
+				add_row(&sheet, inner, true);
+		}
 	}
 	gator_grid_finish(grid);
 	gator_section_rest(rows->rows->len, limit, "-n 0");

@@ -133,6 +133,10 @@ def test_inlined_functions_and_lines(gator, names, tmp_path):
     capture = capture_at(tmp_path, names, map(names.offset, labels), saved=names.path)
     assert gator.folded(capture) == {INLINED: 2, INLINED[:3]: 1, INLINED[:2]: 1}
     assert gator.folded(capture, "--no-inline") == {INLINED[:2]: 4}
+    assert re.search(r"100.0% +100.0% +4 +holder .*\n +2 +50.0% in innermost \(inlined\)\n",
+                     gator("report", capture).stdout)
+    rows = by(table(gator("report", capture, "--inline").stdout, "Functions"), "Function")
+    assert (rows["middle (inlined)"]["Self"], rows["middle (inlined)"]["Total"]) == ("25.0%", "75.0%")
     source = [line.strip() for line in (programs.SOURCES / "names.cc").read_text().splitlines()]
     for function, own, call, shares in [("holder", "in_holder", "middle", ("25.0%", "75.0%")),
                                         ("middle", "in_middle", "innermost", ("33.3%", "66.7%"))]:
