@@ -294,7 +294,7 @@ static int report_text(struct report *report)
 		status = gator_view_open(&report->base_view, request->base, &request->options) ?:
 				 gator_profile_init(&report->base, &report->base_view,
 						    request->weight);
-	report.profile.flat = report.base.flat = request->flat;
+	report->profile.flat = report->base.flat = request->flat;
 	status = status ?: choose_functions(request, &report->profile);
 	return status ?: gator_view_write(&report->view, request->output, write_text, report);
 }
