@@ -59,7 +59,7 @@ static size_t filter_and_decode(const uint8_t *data, size_t size, size_t piece)
 
 	if (!filter.records.data)
 		return 0;
-	gator_for_each_record(record, filter.records.data, filter.records.end) {
+	gator_for_each_record(record, gator_buffer_front(&filter.records), filter.records.end) {
 		const struct gator_bytes *bytes = (const void *)record;
 
 		assert(gator_record_valid(record, gator_record_size(record)));
