@@ -21,6 +21,7 @@ static const char *const displays[] = {
 
 struct node_list {
 	xmlNode *nodes[SETS_MAX];
+	const char *names[SETS_MAX];
 	size_t count;
 };
 
@@ -74,7 +75,7 @@ static void add_options(struct parser *parser, const xmlNode *node, struct gator
 	const xmlNode *set = NULL;
 
 	for (size_t i = 0; *name && base >= 0 && i < parser->option_sets.count; i++)
-		if (!strcmp(gator_xml_get(parser->option_sets.nodes[i], "name"), name))
+		if (!strcmp(parser->option_sets.names[i], name))
 			set = parser->option_sets.nodes[i];
 	if (!set) {
 		add_entry(parser, node, &event, "", "");
@@ -178,11 +179,13 @@ static void gather(struct parser *parser, const xmlNode *category, const char *n
 
 	list->count = 0;
 	gator_xml_for_each(node, category, name) {
-		if (list->count == SETS_MAX)
+		if (list->count == SETS_MAX) {
 			gator_xml_fail(&parser->reader, node, "more than %d in a category",
 				       SETS_MAX);
-		else
-			list->nodes[list->count++] = node;
+			return;
+		}
+		list->names[list->count] = gator_xml_get(node, "name");
+		list->nodes[list->count++] = node;
 	}
 }
 

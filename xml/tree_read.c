@@ -12,6 +12,7 @@
 #define QUOTES_MAX 1024
 
 #define SPACE " \t\r\n"
+#define PADDING_MAX 256 /* of space around a word */
 
 /*
  * A tree takes some thirty times the room of a short tag, and libxml2 compares each attribute of
@@ -175,12 +176,14 @@ bool gator_xml_word(struct gator_xml_reader *reader, const xmlNode *node, const 
 		    char *out, size_t size)
 {
 	const char *value = gator_xml_get(node, name);
-	size_t length;
+	size_t length = strnlen(value, size + PADDING_MAX);
 
-	value += strspn(value, SPACE);
-	length = strlen(value);
-	while (length && strchr(SPACE, value[length - 1]))
-		length--;
+	if (length < size + PADDING_MAX) {
+		value += strspn(value, SPACE);
+		length = strlen(value);
+		while (length && strchr(SPACE, value[length - 1]))
+			length--;
+	}
 	if (length >= size) {
 		gator_xml_fail(reader, node, "%s is longer than %zu bytes", name, size - 1);
 		length = 0;
