@@ -159,6 +159,8 @@ static int attach_running(struct gator_perf_capture *capture, struct gator_error
 	}
 	/* The capture starts here, with empty rings; the first drain describes the processes. */
 	capture->start_time = gator_now();
+	gator_perf_for_each_cpu(cpu, capture)
+		cpu->start_time = capture->start_time;
 	if (result >= 0)
 		result = note_forks(capture, &covered);
 

@@ -171,8 +171,7 @@ static void announce(struct gator_perf_capture *capture)
 
 	gator_perf_for_each_cpu(cpu, capture)
 		if (cpu->open && CPU_ISSET(cpu->number, &capture->machine->online))
-			gator_perf_put_totals(capture, cpu, GATOR_TOTALS_START,
-					      capture->start_time);
+			gator_perf_put_totals(capture, cpu, GATOR_TOTALS_START, cpu->start_time);
 	gator_perf_output_select(&capture->output, GATOR_STREAM_SOURCE);
 	if (!capture->plan->exclude_kernel)
 		gator_perf_describe_modules(&capture->output, capture->start_time);

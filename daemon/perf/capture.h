@@ -50,7 +50,8 @@ struct gator_perf_cpu {
 	struct gator_perf_ring ring;
 	struct gator_perf_ring bell; /* only there to wake us */
 	struct gator_perf_set sets[GATOR_PERF_ROLES];
-	bool open;	/* its events exist */
+	bool open; /* its events exist */
+	uint64_t start_time;
 	bool announced; /* between its START and STOP records */
 
 	/* The trigger comes first, and then the other carried counters in the group's order. */
@@ -73,6 +74,7 @@ struct gator_perf_cpu {
 	uint32_t leave_reason;
 	uint64_t leave_time;
 	uint32_t fine_countdown;
+	uint32_t in_exec; /* a thread whose user registers are still those of its last program */
 
 	uint64_t kept;
 	uint64_t lost_samples;

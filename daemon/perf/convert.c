@@ -165,6 +165,17 @@ static void close_gap(struct gator_perf_capture *capture, struct gator_perf_cpu 
 	gator_perf_put_totals(capture, cpu, 0, time - 1);
 }
 
+/* In exec, the old program's addresses would be looked up among the new one's mappings. */
+static size_t drop_old_program(struct gator_perf_cpu *cpu, struct gator_sample *sample, size_t size)
+{
+	if (!sample->kernel) {
+		cpu->in_exec = 0;
+		return size;
+	}
+	sample->user = sample->abi = sample->flags = sample->link = 0;
+	return sizeof(*sample) + (sample->counters + sample->kernel) * sizeof(uint64_t);
+}
+
 static inline void convert_sample(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
 				  const struct perf_event_header *record,
 				  const struct origin *origin)
@@ -206,6 +217,8 @@ static inline void convert_sample(struct gator_perf_capture *capture, struct gat
 		copy_totals(sample->data, cpu);
 	}
 	size = gator_perf_take_stack(capture, sample, words);
+	if (unlikely(cpu->in_exec == tid) && tid)
+		size = drop_old_program(cpu, sample, size);
 	cpu->kept++;
 	gator_perf_output_commit(&capture->output, GATOR_RECORD_SAMPLE, size, tid,
 				 gator_perf_stamp(cpu, origin->time));
@@ -278,6 +291,11 @@ static void convert_mmap(struct gator_perf_capture *capture, const struct mmap2_
 		gator_perf_put_mapping(&capture->output, &mapping, map->path);
 }
 
+static bool is_kernel_page(const struct mmap2_record *map)
+{
+	return !strcmp(map->path, "[vdso]") || !strcmp(map->path, "[sigpage]");
+}
+
 static void convert_lost(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
 			 const struct lost_record *record, const struct origin *origin)
 {
@@ -299,6 +317,8 @@ static void convert_other(struct gator_perf_capture *capture, struct gator_perf_
 
 	switch (record->type) {
 	case PERF_RECORD_COMM:
+		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+			cpu->in_exec = origin->tid;
 		convert_comm(capture, body, gator_perf_stamp(cpu, origin->time));
 		break;
 	case PERF_RECORD_FORK:
@@ -308,6 +328,9 @@ static void convert_other(struct gator_perf_capture *capture, struct gator_perf_
 		convert_exit(capture, cpu, body, gator_perf_stamp(cpu, origin->time));
 		break;
 	case PERF_RECORD_MMAP2:
+		/* The kernel's own pages, such as the vDSO, are the last that exec maps. */
+		if (origin->tid == cpu->in_exec && is_kernel_page(body))
+			cpu->in_exec = 0;
 		convert_mmap(capture, body, gator_perf_stamp(cpu, origin->time));
 		break;
 	case PERF_RECORD_THROTTLE:
@@ -360,7 +383,7 @@ void gator_perf_convert(struct gator_perf_capture *capture, struct gator_perf_cp
 	gator_perf_output_select(&capture->output, GATOR_STREAM_CPU0 + cpu->number);
 	gator_perf_ring_begin(&cpu->ring);
 	if (!cpu->announced && cpu->ring.head != cpu->ring.tail)
-		gator_perf_put_totals(capture, cpu, GATOR_TOTALS_START, capture->start_time);
+		gator_perf_put_totals(capture, cpu, GATOR_TOTALS_START, cpu->start_time);
 	if (cpu->losses != capture->losses) {
 		gator_table_clear(&cpu->described);
 		cpu->losses = capture->losses;

@@ -308,6 +308,7 @@ int gator_perf_open_events(struct gator_perf_capture *capture, struct gator_perf
 	if (!result && !capture->frugal)
 		result = open_tracker(&opening);
 
+	cpu->start_time = gator_now();
 	/* The tracker first, so that no sample comes before its names and mappings. */
 	for (size_t i = opening.count; i-- > 0;) {
 		int fd = opening.events[i].fd;

@@ -60,12 +60,11 @@ static void take_down(struct gator_perf_capture *capture, struct gator_perf_cpu 
 
 static void bring_up(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu)
 {
-	uint64_t time = gator_now();
 	struct gator_error ignored;
 
 	if (gator_perf_open_events(capture, cpu, -1, &ignored))
 		return;
-	gator_perf_put_totals(capture, cpu, GATOR_TOTALS_START, time);
+	gator_perf_put_totals(capture, cpu, GATOR_TOTALS_START, cpu->start_time);
 	/* Whatever started there before this moment went unseen. */
 	capture->losses++;
 }
