@@ -23,7 +23,7 @@ select_board() {
 # cached DIR COMMAND...: unless DIR is complete, runs COMMAND in it, with $scratch as a folder
 # that is thrown away. Several checkouts may share the cache, and an interrupted run starts anew.
 cached() {
-	local dir=$1
+	local dir=$1 scratch=$1/scratch
 	shift
 	[ -e "$dir/complete" ] && return
 	mkdir -p "$(dirname "$dir")"
@@ -31,7 +31,6 @@ cached() {
 		flock 9
 		[ -e "$dir/complete" ] && exit
 		echo "  PREPARE .cache/${dir#"$cache"/}" >&2
-		scratch=$dir/scratch
 		rm -rf "$dir"
 		mkdir -p "$scratch"
 		cd "$dir" || exit
