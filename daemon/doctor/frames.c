@@ -17,8 +17,8 @@
 #define RATE 1000
 #define STEP_MS 20
 #define STEPS_MAX 250
-/* A shell in its loop is deeper than this, and a stray register seldom yields so many. */
-#define FRAMES_WANTED 4
+/* A shell in its loop is deeper than this, and the C library's frames alone are not. */
+#define FRAMES_WANTED 7
 
 struct trial {
 	struct gator_sink sink;

@@ -26,7 +26,7 @@ static int open_rings_sized(struct gator_perf_capture *capture, size_t size)
 		if (!result && capture->fine_factor && !cpu->bell.page)
 			result = gator_perf_ring_open(&cpu->bell, cpu->number, getpagesize(), 1);
 		if (!result)
-			result = gator_perf_ring_open(&cpu->ring, cpu->number, size, size / 4);
+			result = gator_perf_ring_open(&cpu->ring, cpu->number, size, size / 2);
 	}
 	return result;
 }

@@ -59,6 +59,8 @@ struct gator_perf_cpu {
 	uint32_t count;
 	uint32_t carried;
 	const struct gator_perf_counter *trigger;
+	uint64_t stated;	/* the sum of the values in the last TOTALS */
+	bool repeated;		/* that one said nothing new */
 	uint32_t switcher_size; /* of the switcher's samples, by which they are known */
 	bool fresh;		/* records have carried the totals since the last TOTALS */
 	bool switch_read;	/* the switcher has read them for the switch that comes next */

@@ -74,7 +74,7 @@ void gator_perf_ring_end(struct gator_perf_ring *ring)
 {
 	size_t room = ring->size - (load_head(ring) - ring->page->data_tail);
 
-	ring->filled = room < GATOR_PERF_RECORD_MAX && room < ring->size / 2;
+	ring->filled = room < GATOR_PERF_RECORD_MAX && room < ring->size / 4;
 	ring->ever_filled |= ring->filled || room < GATOR_PERF_RECORD_MAX;
 	/* Our reads of the records must be over before the kernel sees their room as free. */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);

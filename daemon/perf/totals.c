@@ -229,6 +229,7 @@ void gator_perf_put_totals(struct gator_perf_capture *capture, struct gator_perf
 {
 	struct gator_totals *record;
 	struct gator_value *value;
+	uint64_t sum = 0;
 
 	gator_perf_note_throttled(cpu, time);
 	gator_perf_output_select(&capture->output, GATOR_STREAM_CPU0 + cpu->number);
@@ -242,6 +243,14 @@ void gator_perf_put_totals(struct gator_perf_capture *capture, struct gator_perf
 	*value++ = (struct gator_value){ GATOR_KEY_LOST, cpu->lost_samples };
 	*value++ = (struct gator_value){ GATOR_KEY_MISSED, cpu->missed };
 	*value++ = (struct gator_value){ GATOR_KEY_LOST_EVENTS, cpu->lost_events };
+
+	/* Totals never fall. One repeat shows when counting stopped; more would say nothing. */
+	for (const struct gator_value *each = record->values; each < value; each++)
+		sum += each->value;
+	if (sum == cpu->stated && cpu->repeated && !flags && !cpu->gap)
+		return;
+	cpu->repeated = sum == cpu->stated;
+	cpu->stated = sum;
 
 	record->flags = flags | (cpu->gap ? GATOR_TOTALS_GAP : 0);
 	record->carried = cpu->carried;
