@@ -63,11 +63,12 @@ class SshTarget(Background):
         folder = self.folder
         run(["dropbearkey", "-t", "ed25519", "-f", folder / "key"])
         run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "id"])
-        login = (f"echo Welcome; PATH=/bin exec {shutil.which('chroot')} {self.root} "
-                 r'/bin/sh -c \"$SSH_ORIGINAL_COMMAND\"')
+        (folder / "login").write_text(
+            f"echo Welcome\nPATH=/bin exec {shutil.which('chroot')} {self.root} "
+            '/bin/sh -c "$SSH_ORIGINAL_COMMAND"\n')
         (folder / ".ssh").mkdir(mode=0o700)
         (folder / ".ssh/authorized_keys").write_text(
-            f'command="{login}" {(folder / "id.pub").read_text()}')
+            f'command="exec sh {folder}/login" {(folder / "id.pub").read_text()}')
         (folder / "passwd").write_text(f"root:x:0:0::{folder}:/bin/sh\n")
         (folder / "config").write_text(
             f"IdentityFile {folder}/id\nIdentitiesOnly yes\nUserKnownHostsFile {folder}/hosts\n"
