@@ -25,7 +25,6 @@ BENCH_NEEDS :=
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.SECONDARY:
 .SECONDEXPANSION:
 
 .PHONY: all clean
@@ -41,3 +40,4 @@ include mk/rules/lint.mk
 include mk/rules/board.mk
 include mk/rules/test.mk
 include mk/rules/bench.mk
+include mk/rules/install.mk

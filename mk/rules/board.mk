@@ -20,13 +20,13 @@ board:
 	@tools/install-packages board $(call board_agent,$(BOARD))
 	@$(MAKE) $(PARALLEL) board-$(BOARD)
 
-$(ALL_BOARDS:%=board-%): board-%: build/%/gator.ko $(if $(wildcard daemon/main.c),build/%/gatord)
+$(ALL_BOARDS:%=board-%): board-%: build/%/gator.ko build/%/gatord
 	@:
 
-.cache/boards/%/complete:
+$(ALL_BOARDS:%=.cache/boards/%/complete): .cache/boards/%/complete:
 	@JOBS=$(JOBS) tools/board/fetch-kernel $*
 
-AGENT_CFLAGS ?= -O2 -g
+AGENT_CFLAGS ?= -O2 -g -fno-asynchronous-unwind-tables -fno-unwind-tables
 
 # $(eval $(call static_agent,DIR,NAME,COMPILER)) links DIR/gatord, and keeps gatord.debug beside it.
 define static_agent

@@ -46,6 +46,7 @@ objects = $(patsubst %.c,$(1)/%.o,$($(2)_SRCS) $(if $(filter host,$(2)),$(HOST_G
 # $(eval $(call flavour,DIR,COMPILER,FLAGS,NEEDS)) adds one way to compile the tree: DIR/X.o from
 # X.c, and DIR/lib{protocol,xml,daemon,host}.a. NEEDS is made before any object.
 define flavour
+.PRECIOUS: $(1)/%.o
 $(1)/%.o: %.c | $(4) $$$$(call source_generated,$$$$*)
 	$$(call say,CC) $(2) $$(call source_cppflags,$$<) $$(BASE_CFLAGS) $(3) -MMD -MP -c -o $$@ $$<
 

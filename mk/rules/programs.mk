@@ -2,8 +2,7 @@
 #
 # gator and gatord for this machine.
 
-all: $(if $(wildcard host/main.c),build/gator) $(if $(wildcard daemon/main.c),build/gatord)
-all: $(call archives,build/obj,host daemon xml protocol)
+all: build/gator build/gatord
 
 .PHONY: agent-libraries host-libraries
 agent-libraries:
@@ -17,5 +16,11 @@ $(call objects,build/obj,host) build/obj/host/main.o: | host-libraries
 build/gator: build/obj/host/main.o $(call archives,build/obj,host xml protocol)
 	$(call say,LD) $(CC) $(CFLAGS) $(BASE_LDFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_HOST_LIBS)
 
-build/gatord: build/obj/daemon/main.o $(call archives,build/obj,daemon xml protocol)
-	$(call say,LD) $(CC) $(CFLAGS) $(BASE_LDFLAGS) $(LDFLAGS) -o $@ $^ $(XML_LIBS)
+# Only the C library is shared, which keeps the agent's resident memory low.
+AGENT_STATIC_LIBS = $(filter-out -licu% -lm -ldl -lpthread -pthread,\
+	$(shell $(PKG_CONFIG) --static --libs libxml-2.0 zlib))
+GATORD_LIBS ?= -Wl,-Bstatic $(AGENT_STATIC_LIBS) -Wl,-Bdynamic -Wl,--as-needed -lm
+
+build/gatord: build/obj/daemon/main.o $(call archives,build/obj,daemon xml protocol) \
+		build/obj/tools/no_icu.o
+	$(call say,LD) $(CC) $(CFLAGS) $(BASE_LDFLAGS) $(LDFLAGS) -o $@ $^ $(GATORD_LIBS)
