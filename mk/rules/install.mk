@@ -18,7 +18,7 @@ install:
 	+@$(MAKE) $(PARALLEL) install-files
 	@$(if $(LEFT_OUT),echo 'ssh:// has no agent for: $(LEFT_OUT). docs/installing.md says how to add one.')
 
-install-files: all build/man/made $$(if $$(filter $$@,$$(MAKECMDGOALS)),$$(INSTALL_AGENTS:%=build/%/gatord))
+install-files: all build/man/made $$(addprefix build/,$$(addsuffix /gatord,$$(INSTALL_AGENTS)))
 	install -D -t '$(TO)/bin' build/gator build/gatord
 	for agent in $(INSTALL_AGENTS); do \
 		install -D -t '$(TO)/lib/gator/agents/'$$agent build/$$agent/gatord || exit; done
