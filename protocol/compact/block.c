@@ -98,6 +98,20 @@ static bool deflate_text(z_stream *stream, const struct gator_columns *columns)
 	return true;
 }
 
+/* A bit for each column that is not empty, then the sizes of those. */
+static uint8_t *pack_sizes(uint8_t *out, const struct gator_columns *columns)
+{
+	int64_t present = 0;
+
+	for (unsigned int column = 0; column < COLUMNS; column++)
+		present |= (int64_t)(column_size(columns, column) > 0) << column;
+	out = gator_pack(out, present);
+	for (unsigned int column = 0; column < COLUMNS; column++)
+		if (present >> column & 1)
+			out = gator_pack(out, (int64_t)column_size(columns, column));
+	return out;
+}
+
 static void set_output(z_stream *stream, uint8_t *start, const uint8_t *end)
 {
 	stream->next_out = start;
@@ -114,8 +128,7 @@ int gator_block_pack(struct gator_packer *packer, struct gator_columns *columns,
 
 	if (columns->bits_used)
 		columns->at[COLUMN_BITS]++;
-	for (unsigned int column = 0; column < COLUMNS; column++)
-		out = gator_pack(out, column_size(columns, column));
+	out = pack_sizes(out, columns);
 	out = mempcpy(out, columns->start[COLUMN_BITS], column_size(columns, COLUMN_BITS));
 
 	set_output(&packer->symbols, out, end);
@@ -163,9 +176,9 @@ int gator_block_size(const uint8_t bytes[sizeof(struct gator_block_header)],
 		return gator_fail(error, -EPROTO, "its kind, 0x%02x, is unknown", bytes[0]);
 	memcpy(&header, bytes, sizeof(header));
 	size = (int)(header.kind_and_size >> 8);
-	if (size < (int)sizeof(header) + COLUMNS || size > GATOR_COMPACT_BLOCK_MAX)
+	if (size <= (int)sizeof(header) || size > GATOR_COMPACT_BLOCK_MAX)
 		return gator_fail(error, -EPROTO, "its size, %d bytes, is outside %zu to %d", size,
-				  sizeof(header) + COLUMNS, GATOR_COMPACT_BLOCK_MAX);
+				  sizeof(header) + 1, GATOR_COMPACT_BLOCK_MAX);
 	return size;
 }
 
@@ -174,11 +187,16 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 		   struct gator_columns *columns, struct gator_error *error)
 {
 	int64_t room = (int64_t)BLOCK_INFLATED_MAX;
-	int64_t sizes[COLUMNS];
+	int64_t sizes[COLUMNS] = { 0 };
+	int64_t present;
 	uint8_t *at;
 
+	*in = gator_unpack(*in, end, &present);
+	if (!*in || present >> COLUMNS)
+		return gator_fail(error, -EPROTO, "its list of columns is not valid");
 	for (unsigned int column = 0; column < COLUMNS; column++) {
-		*in = gator_unpack(*in, end, &sizes[column]);
+		if (present >> column & 1)
+			*in = gator_unpack(*in, end, &sizes[column]);
 		if (!*in || sizes[column] < 0)
 			return gator_fail(error, -EPROTO, "column %u has no valid size", column);
 		if (sizes[column] > room)

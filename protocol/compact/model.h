@@ -58,6 +58,7 @@ struct gator_thread_model {
 
 struct gator_stream_model {
 	uint64_t time; /* of the last record */
+	uint64_t switch_time;
 	struct gator_phase phase;
 	uint64_t overflow_time; /* of the last sample that no timer took */
 	uint64_t overflow_interval;

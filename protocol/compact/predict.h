@@ -14,22 +14,35 @@
  * holds that noise once; measured from the last sample it would hold it twice.
  */
 struct gator_phase {
-	uint64_t tick;	/* estimated, of the last sample */
-	uint64_t error; /* of the last prediction */
+	uint64_t tick;	 /* estimated, of the last sample */
+	uint64_t error;	 /* of the last prediction */
+	uint64_t paused; /* time spent in thread 0 since the last sample */
+	bool pauses; /* the timer stands still in that time, as one that follows a process does */
 };
 
 /* Errors beyond this are late samples or moved ticks, and say nothing about drift. */
 #define PHASE_JITTER 1024
 
-static inline void gator_phase_learn(struct gator_phase *phase, uint64_t period, uint64_t error)
+static inline uint64_t gator_phase_predict(const struct gator_phase *phase, uint64_t period)
 {
-	uint64_t size = distance(error);
+	return phase->tick + period + (phase->pauses ? phase->paused : 0);
+}
 
+static inline void gator_phase_learn(struct gator_phase *phase, uint64_t period, uint64_t time)
+{
+	uint64_t error = time - (phase->tick + period);
+	uint64_t size = distance(error);
+	bool moved = false;
+
+	if (unlikely(phase->paused)) {
+		moved = phase->pauses = distance(error - phase->paused) < size;
+		phase->paused = 0;
+	}
 	phase->tick += period;
 	if (likely(size < PHASE_JITTER))
 		phase->tick += (int64_t)error / 32;
-	else if (size > period / 2 || distance(error - phase->error) < size / 2)
-		phase->tick += error;
+	else if (moved || size > period / 2 || distance(error - phase->error) < size / 2)
+		phase->tick = time;
 	phase->error = error;
 }
 

@@ -93,14 +93,14 @@ static uint64_t period_of(const struct gator_model *model, const struct gator_sa
 
 static uint64_t predict_time(const struct gator_stream_model *stream, uint64_t period)
 {
-	return period ? stream->phase.tick + period :
+	return period ? gator_phase_predict(&stream->phase, period) :
 			stream->overflow_time + stream->overflow_interval;
 }
 
 static inline void learn_time(struct gator_stream_model *stream, uint64_t period, uint64_t time)
 {
 	if (period) {
-		gator_phase_learn(&stream->phase, period, time - predict_time(stream, period));
+		gator_phase_learn(&stream->phase, period, time);
 	} else {
 		stream->overflow_interval = time - stream->overflow_time;
 		stream->overflow_time = time;
@@ -219,6 +219,14 @@ void gator_sample_get(struct gator_model *model, unsigned int form, struct gator
 			  (SAMPLE_WORDS + used + state_words) * 8, stream->tid, time);
 }
 
+/* Moves the stream on to the time of a switch. */
+static inline void pass_time(struct gator_stream_model *stream, uint64_t time)
+{
+	if (!stream->tid)
+		stream->phase.paused += time - stream->switch_time;
+	stream->time = stream->switch_time = time;
+}
+
 void gator_switch_put(struct gator_model *model, const struct gator_switch *change)
 {
 	struct gator_stream_model *stream = gator_model_stream(model);
@@ -235,7 +243,7 @@ void gator_switch_put(struct gator_model *model, const struct gator_switch *chan
 		put_number(out, COLUMN_FIELD, stream->carried);
 	}
 	put_number(out, COLUMN_EVENT_TIME, time - stream->time);
-	stream->time = time;
+	pass_time(stream, time);
 	if (change->counters)
 		put_totals(out, stream, time, change->totals, change->counters);
 	put_thread(model, stream, OP_SWITCH + NAMINGS * change->reason, change->head.tid);
@@ -245,7 +253,7 @@ void gator_switch_get(struct gator_model *model, unsigned int form, struct gator
 {
 	struct gator_stream_model *stream = gator_model_stream(model);
 
-	stream->time += get_number(&model->columns, COLUMN_EVENT_TIME);
+	pass_time(stream, stream->time + get_number(&model->columns, COLUMN_EVENT_TIME));
 	if (stream->carried)
 		get_totals(&model->columns, stream, stream->time, change->totals, stream->carried);
 	gator_thread_get(model, form % NAMINGS);

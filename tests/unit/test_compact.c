@@ -353,7 +353,7 @@ START_TEST(limits_are_enforced_before_memory_is_spent)
 	expect_refusal("\xc1\xff\xff\xff\0\0\0\0", 8, "its size, 16777215 bytes, is outside");
 	expect_refusal("\xc1\x00\x00\x00\0\0\0\0", 8, "its size, 0 bytes, is outside");
 
-	gator_pack(block + sizeof(struct gator_block_header), 1LL << 40);
+	gator_pack(gator_pack(block + sizeof(struct gator_block_header), 1), 1LL << 40);
 	mend_header(block, sizeof(block));
 	expect_refusal(block, sizeof(block), "it inflates to more than 262144 bytes");
 }
@@ -414,6 +414,33 @@ START_TEST(a_steady_loop_costs_little_more_than_its_jitter)
 }
 END_TEST
 
+/* A timer that follows a process stands still while the process sleeps; a CPU's own runs on. */
+START_TEST(sleeps_do_not_lose_the_phase)
+{
+	struct trip *trip = trip_new(1, 0);
+	struct gator_sample sample = { .pid = 1 };
+	struct gator_switch change = { 0 };
+	uint64_t tick = 0;
+
+	for (int i = 0; i < 4000; i++) {
+		uint64_t sleep = 32768 + mill_below(&trip->mill, 16384);
+
+		gator_record_init(&change.head, GATOR_RECORD_SWITCH, sizeof(change), 0, tick + 1);
+		send_record(trip, GATOR_STREAM_CPU0, &change.head);
+		gator_record_init(&change.head, GATOR_RECORD_SWITCH, sizeof(change), 1,
+				  tick + 1 + sleep);
+		send_record(trip, GATOR_STREAM_CPU0, &change.head);
+		tick += MILL_PERIOD + (_i ? sleep : 0);
+		gator_record_init(&sample.head, GATOR_RECORD_SAMPLE, sizeof(sample), 1, tick);
+		send_record(trip, GATOR_STREAM_CPU0, &sample.head);
+	}
+	send_horizon(trip, tick);
+	/* Fourteen bits for each sleep, once, and at most ten for the rest of the three records. */
+	ck_assert_uint_lt(trip->stream.end, 4000 * 24 / 8);
+	finish(trip, 1000);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("compact");
@@ -430,6 +457,7 @@ Suite *test_suite(void)
 	tcase_add_test(tests, blocks_out_of_place_are_refused);
 	tcase_add_test(tests, errors_of_the_next_stage_come_back);
 	tcase_add_test(tests, a_steady_loop_costs_little_more_than_its_jitter);
+	tcase_add_loop_test(tests, sleeps_do_not_lose_the_phase, 0, 2);
 	suite_add_tcase(suite, tests);
 	return suite;
 }
