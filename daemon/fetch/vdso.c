@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -27,43 +28,48 @@ static bool agent_is_compat(void)
 	return sizeof(long) == 4 && !uname(&system) && strstr(system.machine, "64");
 }
 
-static bool copy_memory(const char *process, uint64_t start, void *image, size_t size)
+/* The section headers come last. */
+static void copy_own(struct gator_buffer *image)
 {
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (header)
+		gator_buffer_append(image, header,
+				    header->e_shoff +
+					    (size_t)header->e_shnum * header->e_shentsize);
+}
+
+static void copy_from_process(struct gator_buffer *image, const struct gator_mapping *mapping)
+{
+	uint64_t size = mapping->end - mapping->start;
 	char path[sizeof("/proc/4294967295/mem")];
-	bool copied;
+	void *room = size >= SELFMAG && size <= VDSO_MAX ? gator_buffer_reserve(image, size) : NULL;
 	int fd;
 
-	snprintf(path, sizeof(path), "/proc/%s/mem", process);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
+	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/mem", mapping->pid);
+	fd = room ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	if (fd < 0)
-		return false;
-	copied = pread(fd, image, size, (off_t)start) == (ssize_t)size;
+		return;
+	if (pread(fd, room, size, (off_t)mapping->start) == (ssize_t)size &&
+	    !memcmp(room, ELFMAG, SELFMAG))
+		image->end = size;
 	close(fd);
-	return copied && !memcmp(image, ELFMAG, SELFMAG);
 }
 
 void gator_vdsos_note(struct gator_vdsos *vdsos, const struct gator_mapping *mapping)
 {
 	bool compat = is_compat(mapping->path);
 	struct gator_buffer *image = &vdsos->images[compat];
-	uint64_t size = mapping->end - mapping->start;
-	uint64_t start = mapping->start;
-	char process[sizeof("4294967295")] = "self";
-	void *room;
 
-	if (image->end || size < SELFMAG || size > VDSO_MAX ||
-	    vdsos->attempts[compat] == ATTEMPTS_MAX)
+	if (image->end || vdsos->attempts[compat] == ATTEMPTS_MAX)
 		return;
 	vdsos->attempts[compat]++;
-	/* Our own copy is the same, and needs neither a living process nor the right to read one.
-	 */
+	/* Our own is the same, and needs neither a living process nor the right to read one. */
 	if (compat == agent_is_compat())
-		start = getauxval(AT_SYSINFO_EHDR);
+		copy_own(image);
 	else
-		snprintf(process, sizeof(process), "%" PRIu32, mapping->pid);
-	room = gator_buffer_reserve(image, size);
-	if (room && copy_memory(process, start, room, size))
-		image->end = size;
+		copy_from_process(image, mapping);
 }
 
 int gator_vdsos_open(const struct gator_vdsos *vdsos, const char *name, struct gator_error *error)

@@ -23,7 +23,6 @@ enum step {
 	COUNTERS,
 	EVENTS,
 	CONFIGURATION,
-	RECONNECTING,
 	SESSION,
 	CAPTURED,
 	READY,
@@ -38,6 +37,8 @@ struct gator_client {
 	struct gator_connection *connection; /* NULL between two, and once closed */
 	struct gator_decoder *decoder;	     /* from the first data on */
 	enum step step;
+	bool configured; /* Arm's gatord has our configuration */
+	bool turned_away;
 	bool close_asked;
 	unsigned int reconnects;
 };
@@ -132,7 +133,7 @@ static int on_greeted(void *context, uint32_t version, unsigned int features,
 	const struct gator_client_options *options = &client->options;
 	const unsigned int needed = GATOR_FEATURE_SESSION | GATOR_FEATURE_COMPACT;
 
-	if (client->step == RECONNECTING)
+	if (client->configured)
 		return send_session(client, error);
 	client->description.version = version;
 	client->description.ours = (features & needed) == needed;
@@ -210,16 +211,18 @@ static int take_answer(struct gator_client *client, const struct gator_message *
 	case SOURCE:
 		return request(client, COUNTERS, GATOR_DOCUMENT_COUNTERS, error);
 	case COUNTERS:
+		g_free(description->counters);
 		description->counters = g_strndup((const char *)message->body, message->size);
 		return request(client, EVENTS, GATOR_DOCUMENT_EVENTS, error);
 	case EVENTS:
+		g_free(description->events);
 		description->events = g_strndup((const char *)message->body, message->size);
 		if (!client->options.sink)
 			return become_ready(client, error);
 		return description->ours ? send_session(client, error) :
 					   send_configuration(client, error);
 	case CONFIGURATION:
-		client->step = RECONNECTING;
+		client->configured = true;
 		gator_connection_close(client->connection);
 		return 0;
 	case SESSION:
@@ -234,14 +237,15 @@ static bool has_wrong_counters(const struct gator_client *client)
 {
 	struct gator_buffer document = { 0 };
 	struct gator_error ignored;
-	bool wrong = client->step >= SESSION && client->options.settings->counters &&
+	bool wrong = client->description.ours && client->step >= SESSION &&
+		     client->options.settings->counters &&
 		     build_configuration(client, &document, &ignored) == -EINVAL;
 
 	gator_buffer_clear(&document);
 	return wrong;
 }
 
-static int take_refusal(const struct gator_client *client, const struct gator_message *message,
+static int take_refusal(struct gator_client *client, const struct gator_message *message,
 			struct gator_error *error)
 {
 	const struct gator_target *target = client->options.target;
@@ -250,6 +254,8 @@ static int take_refusal(const struct gator_client *client, const struct gator_me
 	const char *reason = *g_strstrip(text) ? text : "gatord refused, and gave no reason";
 	int result = !client->decoder && has_wrong_counters(client) ? -EINVAL : -EREMOTEIO;
 
+	client->turned_away = !client->description.ours && client->step <= SESSION &&
+			      strstr(reason, "in progress");
 	if (target->route == GATOR_ROUTE_LOCAL)
 		return gator_fail(error, result, "%s", reason);
 	return gator_fail(error, result, "%s: %s", target->name, reason);
@@ -358,7 +364,8 @@ static gboolean reconnect(void *data)
 	struct gator_client *client = data;
 	const struct gator_error none = { "" };
 
-	client->step = RECONNECTING;
+	client->step = GREETING;
+	client->turned_away = false;
 	if (client->close_asked)
 		client->options.events->closed(client->options.context, 0, &none);
 	else
@@ -370,11 +377,13 @@ static gboolean reconnect(void *data)
 static void on_closed(void *context, int result, const struct gator_error *error)
 {
 	struct gator_client *client = context;
-	bool between = client->step == RECONNECTING ||
-		       (client->step == SESSION && !client->description.ours);
+	/* A refusal can be lost to the reset that follows it, and then looks like a dropped link.
+	 */
+	bool between =
+		client->configured && client->step <= SESSION && (!result || result == -EPIPE);
 
 	client->connection = NULL;
-	if (between && result != -ETIMEDOUT && client->reconnects++ < RECONNECTS_MAX) {
+	if ((between || client->turned_away) && client->reconnects++ < RECONNECTS_MAX) {
 		g_timeout_add(RECONNECT_MS, reconnect, client);
 		return;
 	}

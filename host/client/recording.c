@@ -58,8 +58,8 @@ static void announce(const struct recording *recording)
 	const char *where = recording->target->name;
 
 	if (settings->wait_process)
-		gator_notice("waiting for %s on %s; Ctrl-C stops", settings->wait_process, where);
-	else if (settings->ring)
+		return; /* the agent says that it waits */
+	if (settings->ring)
 		gator_notice("keeping the last %g s on %s; Ctrl-C%s saves them",
 			     (double)settings->ring / GATOR_NS_PER_S, where,
 			     settings->trigger ? " or the trigger" : "");
@@ -172,7 +172,8 @@ static char *describe_amount(const struct recording *recording)
 	progress = gator_recorder_progress(saver->recorder);
 	if (progress->lost)
 		lost = g_strdup_printf(" (%" PRIu64 " more were lost)", progress->lost);
-	return g_strdup_printf("%" PRIu64 " samples in %.1f s%s", progress->samples,
+	return g_strdup_printf("%" PRIu64 " sample%s in %.1f s%s", progress->samples,
+			       progress->samples == 1 ? "" : "s",
 			       (double)progress->time / GATOR_NS_PER_S, lost ? lost : "");
 }
 

@@ -184,7 +184,8 @@ START_TEST(ids_are_saved_at_once_and_each_image_is_read_once_at_the_end)
 	g_autofree char *id = program_id();
 	g_autofree char *index = g_strdup_printf("2 %s\n3 %s\n", id, id);
 
-	ck_assert(!gator_collector_add(collector, first) && !gator_collector_add(collector, second));
+	ck_assert(!gator_collector_add(collector, first) &&
+		  !gator_collector_add(collector, second));
 	exchange();
 	scratch_expect("c.apc/images.txt", index);
 	ck_assert_uint_eq(file_reads, 0);
@@ -225,7 +226,8 @@ START_TEST(only_elf_files_that_were_seen_mapped_are_given_out)
 	g_autofree struct gator_file *text = NULL;
 	g_autofree struct gator_file *swapped = NULL;
 
-	scratch_put("text", "A file that is long enough to hold the header of an ELF file, but does not.");
+	scratch_put("text",
+		    "A file that is long enough to hold the header of an ELF file, but does not.");
 	text = describe("text");
 	map(text);
 	/* The path leads to an ELF file, but not to the inode that was mapped. */
@@ -234,7 +236,8 @@ START_TEST(only_elf_files_that_were_seen_mapped_are_given_out)
 	ck_assert(!rename("app", "moved") && !symlink(PROGRAM, "app"));
 	map(swapped);
 
-	ck_assert(!gator_collector_add(collector, unseen) && !gator_collector_add(collector, text) &&
+	ck_assert(!gator_collector_add(collector, unseen) &&
+		  !gator_collector_add(collector, text) &&
 		  !gator_collector_add(collector, swapped));
 	finish();
 	ck_assert(!scratch_exists("c.apc/images") && !scratch_exists("c.apc/images.txt"));
@@ -278,7 +281,11 @@ END_TEST
 
 START_TEST(a_jit_map_must_be_a_regular_file_of_a_sampled_process)
 {
-	enum { GOOD, NOT_SAMPLED, LINK };
+	enum {
+		GOOD,
+		NOT_SAMPLED,
+		LINK
+	};
 	g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", getpid());
 	g_autofree char *saved = g_strdup_printf("c.apc/jit/perf-%d.map", getpid());
 	g_autofree char *other = g_canonicalize_filename("other", NULL);
