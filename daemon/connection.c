@@ -96,8 +96,7 @@ struct gator_connection *gator_connection_new(struct gator_target *target,
 	connection->link = *link;
 	connection->unread = true;
 	connection->heard = connection->written = gator_now();
-	gator_dialogue_init(&connection->dialogue, target, is_extended(connection) ? NULL : stored,
-			    target->options->mode == GATOR_MODE_SERVER);
+	gator_dialogue_init(&connection->dialogue, target, stored, features);
 	return connection;
 }
 

@@ -5,13 +5,14 @@
 #include "daemon/summary.h"
 
 void gator_dialogue_init(struct gator_dialogue *dialogue, struct gator_target *target,
-			 struct gator_configuration *stored, bool networked)
+			 struct gator_configuration *stored, unsigned int features)
 {
-	*dialogue = (struct gator_dialogue){ .target = target };
-	dialogue->configuration = stored ?: &dialogue->own;
+	*dialogue = (struct gator_dialogue){ .target = target,
+					     .deflate = features & GATOR_FEATURE_COMPACT };
+	dialogue->configuration = features & GATOR_FEATURE_SESSION ? &dialogue->own : stored;
 	dialogue->wishes = (struct gator_wishes){
 		.configuration = dialogue->configuration,
-		.networked = networked,
+		.networked = target->options->mode == GATOR_MODE_SERVER,
 	};
 	gator_target_forget(target);
 }
@@ -75,7 +76,9 @@ static int answer_request(struct gator_dialogue *dialogue, struct gator_link *li
 	if (subject < 0)
 		return gator_respond(link, GATOR_RESPONSE_NAK, error->text, error);
 	result = build(dialogue, subject, &text, error);
-	if (!result && gator_link_send(link, GATOR_RESPONSE_XML, text.data, text.end))
+	if (!result &&
+	    (dialogue->deflate ? gator_link_send_deflated(link, text.data, text.end) :
+				 gator_link_send(link, GATOR_RESPONSE_XML, text.data, text.end)))
 		result = gator_no_memory(error);
 	gator_buffer_clear(&text);
 	return result;

@@ -15,11 +15,12 @@ struct gator_dialogue {
 	struct gator_session session;
 	struct gator_configuration *configuration; /* the stored one, or @own */
 	struct gator_configuration own;
+	bool deflate;
 };
 
-/* @stored is kept between connections. It is NULL for a host whose choices are not stored. */
+/* @stored is kept between connections. A host with GATOR_FEATURE_SESSION leaves it alone. */
 void gator_dialogue_init(struct gator_dialogue *dialogue, struct gator_target *target,
-			 struct gator_configuration *stored, bool networked);
+			 struct gator_configuration *stored, unsigned int features);
 void gator_dialogue_uninit(struct gator_dialogue *dialogue);
 
 /* Queues the answer to a REQUEST, DELIVER or SETTINGS command. A failure ends the connection. */

@@ -118,6 +118,8 @@ static int add_attributes(struct gator_begin *begin, size_t room, const struct g
 		{ GATOR_ATTRIBUTE_RATE, rate },
 		{ GATOR_ATTRIBUTE_SCOPE, plan->system_wide ? "system" : "process" },
 		{ GATOR_ATTRIBUTE_KERNEL, plan->exclude_kernel ? "excluded" : NULL },
+		{ GATOR_ATTRIBUTE_LINK_REGISTER,
+		  begin->flags & GATOR_BEGIN_LINK_REGISTER ? "" : NULL },
 	};
 	int result = 0;
 

@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define READ_SIZE 65536
+#define INFLATED_MAX (32U << 20)
 #define EXTENSIONS_WORD "EXTENSIONS "
 
 /* By bit number in enum gator_feature. */
@@ -62,6 +64,7 @@ void gator_link_uninit(struct gator_link *link)
 {
 	gator_buffer_clear(&link->input);
 	gator_buffer_clear(&link->output);
+	gator_buffer_clear(&link->inflated);
 }
 
 int gator_link_receive(struct gator_link *link, struct gator_error *error)
@@ -100,6 +103,30 @@ bool gator_link_line(struct gator_link *link, char line[GATOR_LINE_MAX])
 	return false;
 }
 
+static int inflate_document(struct gator_link *link, struct gator_message *message,
+			    struct gator_error *error)
+{
+	uint32_t size = 0;
+	uLongf inflated;
+	uint8_t *room;
+
+	if (message->size > sizeof(size))
+		memcpy(&size, message->body, sizeof(size));
+	if (!size || size > INFLATED_MAX)
+		return gator_fail(error, -EMSGSIZE, "a deflated document is empty or over %u MiB",
+				  INFLATED_MAX >> 20);
+	room = gator_buffer_reserve(&link->inflated, size);
+	if (!room)
+		return gator_fail(error, -ENOMEM, "out of memory");
+	inflated = size;
+	if (uncompress(room, &inflated, message->body + sizeof(size),
+		       message->size - sizeof(size)) ||
+	    inflated != size)
+		return gator_fail(error, -EPROTO, "a deflated document is damaged");
+	*message = (struct gator_message){ GATOR_RESPONSE_XML, size, room };
+	return 1;
+}
+
 int gator_link_next(struct gator_link *link, struct gator_message *message,
 		    struct gator_error *error)
 {
@@ -118,6 +145,9 @@ int gator_link_next(struct gator_link *link, struct gator_message *message,
 		return 0;
 	message->body = header + GATOR_HEADER_SIZE;
 	gator_buffer_consume(&link->input, GATOR_HEADER_SIZE + message->size);
+	/* A link that reads commands takes this code as it is. */
+	if (message->code == GATOR_RESPONSE_DEFLATED && link->limit > GATOR_COMMAND_MAX)
+		return inflate_document(link, message, error);
 	return 1;
 }
 
@@ -156,6 +186,22 @@ int gator_link_send_side(struct gator_link *link, uint8_t type, const void *payl
 	if (size)
 		memcpy(room + 1, payload, size);
 	return 0;
+}
+
+int gator_link_send_deflated(struct gator_link *link, const void *document, size_t size)
+{
+	uint32_t inflated = size;
+	uLongf deflated = compressBound(size);
+	uint8_t *body = malloc(sizeof(inflated) + deflated);
+	int result = -ENOMEM;
+
+	if (body && !compress2(body + sizeof(inflated), &deflated, document, size, Z_BEST_SPEED)) {
+		memcpy(body, &inflated, sizeof(inflated));
+		result = gator_link_send(link, GATOR_RESPONSE_DEFLATED, body,
+					 sizeof(inflated) + deflated);
+	}
+	free(body);
+	return result;
 }
 
 int gator_link_flush(struct gator_link *link, struct gator_error *error)

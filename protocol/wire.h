@@ -33,6 +33,7 @@ enum gator_response {
 	GATOR_RESPONSE_NAK = 5,
 	GATOR_RESPONSE_COMPACT = 64, /* the next bytes of the compact stream */
 	GATOR_RESPONSE_SIDE = 65,
+	GATOR_RESPONSE_DEFLATED = 66, /* gator_link_next() gives it as an XML response */
 	GATOR_RESPONSE_ERROR = 255,
 };
 
@@ -76,7 +77,7 @@ unsigned int gator_features_parse(const char *line);
 struct gator_message {
 	uint8_t code;
 	uint32_t size;
-	const uint8_t *body; /* unaligned; valid until the next gator_link_receive() */
+	const uint8_t *body; /* unaligned; valid until the link next receives or takes */
 };
 
 /* No call blocks. The owner ignores SIGPIPE, and closes the descriptors, which may be one. */
@@ -86,6 +87,7 @@ struct gator_link {
 	uint32_t limit; /* of the bodies that it accepts */
 	struct gator_buffer input;
 	struct gator_buffer output;
+	struct gator_buffer inflated;
 };
 
 /* Makes the descriptors non-blocking. */
@@ -97,13 +99,15 @@ void gator_link_uninit(struct gator_link *link);
 int gator_link_receive(struct gator_link *link, struct gator_error *error);
 /* Takes a line, which ends at LF, CR or NUL, or when @line is full. False if none is whole. */
 bool gator_link_line(struct gator_link *link, char line[GATOR_LINE_MAX]);
-/* Takes a message. Returns 1, 0 if none is whole, or -EMSGSIZE. */
+/* Takes a message. Returns 1, 0 if none is whole, or a negative errno. */
 int gator_link_next(struct gator_link *link, struct gator_message *message,
 		    struct gator_error *error);
 
-/* These two only queue. They return 0 or -ENOMEM. */
+/* These only queue. They return 0 or -ENOMEM. */
 int gator_link_send(struct gator_link *link, uint8_t code, const void *body, size_t size);
 int gator_link_send_side(struct gator_link *link, uint8_t type, const void *payload, size_t size);
+/* An XML response, for a host that has GATOR_FEATURE_COMPACT. */
+int gator_link_send_deflated(struct gator_link *link, const void *document, size_t size);
 
 /* Writes what the descriptor takes. Poll @out for POLLOUT while anything is pending. */
 int gator_link_flush(struct gator_link *link, struct gator_error *error);
