@@ -7,9 +7,9 @@
 
 #include "xml/bind.h"
 #include "xml/builtin.h"
+#include "xml/item.h"
 #include "xml/pmu.h"
 #include "xml/suggest.h"
-#include "xml/tree.h"
 
 /* What a step returns for an item that is not of its kind. */
 #define NOT_MINE 1
@@ -37,6 +37,12 @@ static const struct group {
 	{ "idle", { "Linux_cpuidle_", "Linux_power_cpu_idle" } },
 	{ "sensors", { "hwmon_", "thermal_" } },
 };
+
+/* What "default" and "system" stand for. */
+static const char *const default_names[] = {
+	"cycles", "instructions", "user-activity", "system-activity", NULL,
+};
+static const char *const system_names[] = { "memory", "disk", "network", "frequency", NULL };
 
 /* One item of the list. */
 struct choice {
@@ -68,6 +74,12 @@ static int take(const struct choice *choice, const char *name, int64_t event,
 	if (choice->period)
 		counter->count = choice->period;
 	return 0;
+}
+
+/* An optional item goes on past a cluster that cannot count it. */
+static bool ends_item(const struct choice *choice, int status)
+{
+	return status && (!choice->optional || status == -ENOMEM);
 }
 
 static int refuse_missing(const struct choice *choice, const char *name)
@@ -148,22 +160,23 @@ static int64_t event_named(const struct gator_cluster *cluster, const char *name
 	return gator_pmu_find(cluster, name);
 }
 
-/* Decimal, or failing that hex, as in Arm's gatord. */
-static int64_t event_numbered(const char *text)
+/* Stops looking, by setting the name to NULL, once it has been found. */
+static void match_name(void *context, const char *mnemonic)
 {
-	uint64_t number;
+	const char **name = context;
 
-	if (!gator_xml_parse_number(text, 10, &number) &&
-	    !gator_xml_parse_number(text, 16, &number))
-		return GATOR_NO_EVENT;
-	return number > INT64_MAX ? GATOR_NO_EVENT : (int64_t)number;
+	if (*name && gator_same_name(*name, mnemonic))
+		*name = NULL;
 }
 
-static void consider_events(struct gator_suggestions *suggestions)
+/* Whether any core has an event of that name. */
+static bool is_event_name(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
-		gator_suggestions_consider(suggestions, aliases[i].name);
-	gator_pmu_visit_mnemonics(gator_suggestions_consider, suggestions);
+		match_name(&name, aliases[i].name);
+	if (name)
+		gator_pmu_visit_mnemonics(match_name, &name);
+	return !name;
 }
 
 static int refuse_unknown(const struct choice *choice, const char *name)
@@ -181,7 +194,9 @@ static int refuse_unknown(const struct choice *choice, const char *name)
 		gator_suggestions_consider(&suggestions, groups[i].name);
 	for (size_t i = 0; i < inventory->offer_count; i++)
 		gator_suggestions_consider(&suggestions, inventory->offers[i].name);
-	consider_events(&suggestions);
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		gator_suggestions_consider(&suggestions, aliases[i].name);
+	gator_pmu_visit_mnemonics(gator_suggestions_consider, &suggestions);
 	return gator_suggestions_fail(&suggestions, choice->error);
 }
 
@@ -215,25 +230,20 @@ static int choose_event(const struct choice *choice)
 {
 	const struct gator_inventory *inventory = choice->inventory;
 	int64_t event = GATOR_NO_EVENT;
-	bool known = false;
-	int status = 0;
 
 	if (isdigit((unsigned char)*choice->name))
-		event = event_numbered(choice->name);
-	if (event < 0 && inventory->cluster_count)
-		known = event_named(&inventory->clusters[0], choice->name) >= 0;
-	if (event < 0 && !known) {
-		struct gator_suggestions anywhere = { .typed = choice->name };
-
-		consider_events(&anywhere);
-		if (!anywhere.exact)
-			return NOT_MINE;
-	}
+		event = gator_item_event(choice->name);
+	if (event < 0 && !is_event_name(choice->name))
+		return NOT_MINE;
 	if (!inventory->cluster_count)
 		return refuse_missing(choice, choice->name);
-	for (size_t i = 0; !status && i < inventory->cluster_count; i++)
-		status = take_event(choice, &inventory->clusters[i], event);
-	return status;
+	for (size_t i = 0; i < inventory->cluster_count; i++) {
+		int status = take_event(choice, &inventory->clusters[i], event);
+
+		if (ends_item(choice, status))
+			return status;
+	}
+	return 0;
 }
 
 static int take_on_clusters(const struct choice *choice, const char *suffix)
@@ -248,7 +258,7 @@ static int take_on_clusters(const struct choice *choice, const char *suffix)
 
 		snprintf(name, sizeof(name), "%s_%s", inventory->clusters[i].prefix, suffix);
 		status = take_fixed(choice, name);
-		if (status && (!choice->optional || status == -ENOMEM))
+		if (ends_item(choice, status))
 			return status;
 	}
 	return 0;
@@ -334,7 +344,7 @@ static int choose_counter(const struct choice *choice, const char *name, const c
 	const struct gator_inventory *inventory = choice->inventory;
 	const struct gator_cluster *cluster = gator_inventory_cluster_of(inventory, name, NULL);
 	const struct gator_offer *offer = gator_inventory_find(inventory, name);
-	int64_t event = event_text ? event_numbered(event_text) : GATOR_NO_EVENT;
+	int64_t event = event_text ? gator_item_event(event_text) : GATOR_NO_EVENT;
 	int status;
 
 	if (!offer)
@@ -363,7 +373,34 @@ static bool names_slot(const struct choice *choice, char name[GATOR_NAME_SIZE])
 		return false;
 	snprintf(name, GATOR_NAME_SIZE, "%.*s", (int)(colon - choice->name), choice->name);
 	return gator_inventory_find(choice->inventory, name) || gator_slot_number(name) >= 0 ||
-	       (isdigit((unsigned char)colon[1]) && event_numbered(colon + 1) >= 0);
+	       (isdigit((unsigned char)colon[1]) && gator_item_event(colon + 1) >= 0);
+}
+
+static int choose_short_name(const struct choice *choice)
+{
+	int status = choose_label(choice);
+
+	if (status == NOT_MINE)
+		status = choose_group(choice);
+	if (status == NOT_MINE)
+		status = choose_event(choice);
+	return status;
+}
+
+/* Takes, as optional counters, what the target has of the short names and groups in @names. */
+static int take_available(const struct choice *choice, const char *const *names)
+{
+	struct choice each = *choice;
+	int status = 0;
+
+	if (choice->period)
+		return gator_fail(choice->error, -EINVAL, "%s cannot have a period", choice->name);
+	each.optional = true;
+	for (; *names && status != -ENOMEM; names++) {
+		snprintf(each.name, sizeof(each.name), "%s", *names);
+		status = choose_short_name(&each);
+	}
+	return status == -ENOMEM ? status : 0;
 }
 
 static int choose_item(const struct choice *choice)
@@ -377,44 +414,12 @@ static int choose_item(const struct choice *choice)
 	if (gator_is_tracepoint_name(choice->name))
 		return take_slot(choice, GATOR_TRACEPOINT_SET, "gatord, for tracepoints,",
 				 GATOR_NO_EVENT, choice->name);
-	status = choose_label(choice);
-	if (status == NOT_MINE)
-		status = choose_group(choice);
-	if (status == NOT_MINE)
-		status = choose_event(choice);
+	if (!strcasecmp(choice->name, "default"))
+		return take_available(choice, default_names);
+	if (!strcasecmp(choice->name, "system"))
+		return take_available(choice, system_names);
+	status = choose_short_name(choice);
 	return status == NOT_MINE ? choose_counter(choice, choice->name, NULL) : status;
-}
-
-/* Sets the name and the period from the @length bytes at @item. */
-static int read_item(struct choice *choice, const char *item, size_t length)
-{
-	char *modifier = choice->name;
-	size_t used = 0;
-
-	for (size_t i = 0; i < length; i++) {
-		if (used == sizeof(choice->name) - 1)
-			return gator_fail(choice->error, -EINVAL,
-					  "counter name too long: '%.40s...'", item);
-		choice->name[used] = item[i];
-		/* Space matters only between words, where it makes the name unknown. */
-		if (!isspace((unsigned char)item[i]) ||
-		    (used && isalnum((unsigned char)choice->name[used - 1]) && i + 1 < length &&
-		     isalnum((unsigned char)item[i + 1])))
-			used++;
-	}
-	/* perf closes its modifiers with a slash. */
-	if (used && choice->name[used - 1] == '/')
-		used--;
-	choice->name[used] = '\0';
-	choice->period = 0;
-	strsep(&modifier, "/");
-	if (modifier && (!*choice->name || strncasecmp(modifier, "period=", 7) ||
-			 !gator_xml_parse_number(modifier + 7, 10, &choice->period) ||
-			 !choice->period || choice->period > INT64_MAX))
-		return gator_fail(choice->error, -EINVAL,
-				  "'%.*s': expected NAME/period=N, with a whole number above 0",
-				  (int)length, item);
-	return 0;
 }
 
 /* Takes either the items that name a slot or the others. */
@@ -423,7 +428,8 @@ static int choose_list(struct choice *choice, const char *list, bool slots)
 	for (const char *item = list; *item; item += *item == ',') {
 		size_t length = strcspn(item, ",");
 		char name[GATOR_NAME_SIZE];
-		int status = read_item(choice, item, length);
+		int status = gator_item_parse(item, length, choice->name, &choice->period,
+					      choice->error);
 
 		if (!status && *choice->name && names_slot(choice, name) == slots)
 			status = slots ? choose_counter(choice, name,
@@ -452,21 +458,9 @@ int gator_choose_defaults(struct gator_selection *selection,
 			  const struct gator_inventory *inventory)
 {
 	struct gator_error ignored;
-	struct choice choice = {
-		.selection = selection,
-		.inventory = inventory,
-		.error = &ignored,
-		.name = "instructions",
-		.optional = true,
-	};
+	struct choice choice = { .selection = selection,
+				 .inventory = inventory,
+				 .error = &ignored };
 
-	if (take_on_clusters(&choice, "ccnt") == -ENOMEM)
-		return -ENOMEM;
-	for (size_t i = 0; i < inventory->cluster_count; i++)
-		if (take_event(&choice, &inventory->clusters[i], GATOR_NO_EVENT) == -ENOMEM)
-			return -ENOMEM;
-	if (take_on_clusters(&choice, "user") == -ENOMEM ||
-	    take_on_clusters(&choice, "system") == -ENOMEM)
-		return -ENOMEM;
-	return 0;
+	return take_available(&choice, default_names);
 }

@@ -44,8 +44,6 @@ void gator_suggestions_consider(void *suggestions, const char *name)
 	size_t length = strlen(best->typed);
 	size_t place = best->count;
 
-	if (!distance)
-		best->exact = true;
 	if (distance > PARTIAL_DISTANCE && length > 2 && strcasestr(name, best->typed))
 		distance = PARTIAL_DISTANCE;
 	else if (distance > length / 3 + 1)

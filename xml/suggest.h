@@ -10,7 +10,6 @@
 /* Set @typed, shorter than GATOR_NAME_SIZE, and zero the rest. */
 struct gator_suggestions {
 	const char *typed;
-	bool exact; /* a candidate is the same name */
 	size_t count;
 	const char *names[GATOR_SUGGESTIONS];
 	unsigned int distances[GATOR_SUGGESTIONS];
