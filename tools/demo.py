@@ -29,6 +29,7 @@ def main() -> None:
     with Board("arm64", FOLDER).serve(["split"], icount=True) as boot:
         print("The program spends 60, 30 and 10% of its instructions in three functions.")
         gator("record", boot.address, "-o", CAPTURE, "-r", 10000, "--", "/mnt/split", 1000)
+    gator("report", CAPTURE)
     gator("report", CAPTURE, "--html", PAGE)
     print(f"\nFor the timeline and the flame graph, open {(ROOT / PAGE).as_uri()}")
 
