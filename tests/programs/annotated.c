@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* annotated [MARKERS]: uses each call of gator_annotate.h, then sends that many more markers. */
-#include <gator_annotate.h>
 #include <sys/wait.h>
 
+#include "include/gator_annotate.h"
 #include "tests/programs/work.h"
 
 static void *in_thread(void *unused)
