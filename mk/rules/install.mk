@@ -24,7 +24,7 @@ install-files: all build/man/made $$(addprefix build/,$$(addsuffix /gatord,$$(IN
 		install -D -t '$(TO)/lib/gator/agents/'$$agent build/$$agent/gatord || exit; done
 	install -D -m 644 -t '$(TO)/include' include/*.h
 	install -D -m 644 -t '$(TO)/share/man/man1' build/man/*.1
-	install -D -m 644 -t '$(TO)/share/doc/gator' README.md
+	install -D -m 644 -t '$(TO)/share/doc/gator' $(wildcard *.md) LICENSE
 	install -D -m 644 -t '$(TO)/share/doc/gator/docs' docs/*.md
 	install -D -m 644 packaging/completion.bash '$(TO)/share/bash-completion/completions/gator'
 	ln -sf gator '$(TO)/share/bash-completion/completions/gatord'
