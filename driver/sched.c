@@ -146,6 +146,11 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 	awaited = gator_follow_exec(cpu->capture, task);
 	gator_spaces_forget(task->tgid);
 	if (gator_follows(cpu->capture, task)) {
+		/* What has been counted so far belongs to the old program. */
+		gator_cpu_stamp(cpu);
+		gator_cpu_count(cpu);
+		if (cpu->tally_count && !awaited)
+			gator_cpu_write_totals(cpu, GATOR_ROOM_BULK, 0);
 		write_thread_now(cpu, task, task->comm, GATOR_THREAD_EXEC);
 		/* A thread that calls exec takes over its leader's number. */
 		if (awaited || old_pid != task->pid)

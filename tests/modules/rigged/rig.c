@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Writing to this module's parameters makes things happen on the writer's CPU. */
 #include <linux/cpu_pm.h>
+#include <linux/random.h>
 
 #include "driver/gator_annotate_kernel.h"
 #include "driver/pmu/pmuv3_registers.h"
 
 #define CYCLE_COUNTER (1U << 31)
+
+bool rig_two_clusters;
+module_param_named(two_clusters, rig_two_clusters, bool, 0);
 
 /* The core loses its PMU's state, as in a deep idle state. */
 static int power_down(const char *text, const struct kernel_param *parameter)
