@@ -19,6 +19,12 @@ enum gator_unwind {
 	GATOR_UNWIND_AUTO,
 };
 
+enum gator_trace_mode {
+	GATOR_TRACE_OFF,
+	GATOR_TRACE_WINDOWS,
+	GATOR_TRACE_SNAPSHOT,
+};
+
 /* What one capture collects. It outlives the capture's calls to the sources. */
 struct gator_plan {
 	uint32_t rate;	     /* hertz; 0 for no timer. prepare() may lower it */
@@ -27,6 +33,11 @@ struct gator_plan {
 	enum gator_unwind unwind;
 	bool exclude_kernel; /* prepare() sets it too, where kernel samples are forbidden */
 	bool kernel_annotations;
+	enum gator_trace_mode trace;
+	const char *trace_sink; /* these two may be NULL */
+	const char *trace_pmu;
+	/* Set by the module's prepare(), and cleared by the trace source's if the kernel traces. */
+	bool module_traces;
 	bool system_wide;
 	/* Unless system_wide: record only these processes and their descendants. */
 	const pid_t *pids;
@@ -40,7 +51,7 @@ struct gator_plan {
 	 */
 	struct gator_selection *selection;
 	uint32_t next_key; /* the next free key of gatord's; a taker adds 2 */
-	char notice[512]; /* prepare() may say here what it has changed, for the user */
+	char notice[512];  /* prepare() may say here what it has changed, for the user */
 };
 
 struct gator_source;

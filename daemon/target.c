@@ -11,6 +11,7 @@
 #include "daemon/module/module.h"
 #include "daemon/perf/perf.h"
 #include "daemon/system/system.h"
+#include "daemon/trace/trace.h"
 #include "xml/choose.h"
 
 /* Adds an EVENTS or a PMUS file to the target. */
@@ -64,7 +65,9 @@ int gator_target_init(struct gator_target *target, const struct gator_options *o
 		return result;
 	target->sources[GATOR_SLOT_SYSTEM] = gator_system_new("");
 	target->sources[GATOR_SLOT_ANNOTATE] = gator_annotate_new(GATOR_ANNOTATE_SOCKET);
-	if (!target->sources[GATOR_SLOT_SYSTEM] || !target->sources[GATOR_SLOT_ANNOTATE])
+	target->sources[GATOR_SLOT_TRACE] = gator_trace_source_new();
+	if (!target->sources[GATOR_SLOT_SYSTEM] || !target->sources[GATOR_SLOT_ANNOTATE] ||
+	    !target->sources[GATOR_SLOT_TRACE])
 		return gator_no_memory(error);
 	return 0;
 }

@@ -16,6 +16,7 @@ enum gator_source_slot {
 	GATOR_SLOT_SAMPLER, /* the module or perf */
 	GATOR_SLOT_SYSTEM,
 	GATOR_SLOT_ANNOTATE,
+	GATOR_SLOT_TRACE,
 	GATOR_SOURCE_SLOTS,
 };
 

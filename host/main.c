@@ -23,6 +23,7 @@ static const struct command commands[] = {
 	{ "report", gator_report_main, "show where a capture's time and events went" },
 	{ "info", gator_info_main, "summarise a capture: samples, loss, counter totals" },
 	{ "export", gator_export_main, "convert a capture for other tools" },
+	{ "trace", gator_trace_main, "decode the instruction trace of a capture or a snapshot" },
 	{ "help", help_main, "show this text, or the options of a command" },
 };
 

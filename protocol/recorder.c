@@ -2,11 +2,13 @@
 #include "protocol/recorder.h"
 
 #include "protocol/merge.h"
+#include "protocol/trace_file.h"
 
 struct gator_recorder {
 	struct gator_sink sink;
 	struct gator_apc *apc;
 	struct gator_merge *merge;
+	struct gator_trace_file trace;
 	struct gator_translator *translator;
 	struct gator_collector *collector;
 	void (*see)(void *context, const void *frame, size_t size);
@@ -67,8 +69,9 @@ struct gator_recorder *gator_recorder_new(const struct gator_collector_options *
 	if (recorder->collector)
 		recorder->translator = gator_translator_new(&translation);
 	if (recorder->translator)
-		recorder->merge =
-			gator_merge_new(gator_translator_sink(recorder->translator), merge_limit);
+		recorder->merge = gator_merge_new(
+			gator_trace_file_init(&recorder->trace, recorder->translator, options->apc),
+			merge_limit);
 	if (!recorder->merge) {
 		gator_recorder_free(recorder);
 		return NULL;
@@ -84,6 +87,7 @@ void gator_recorder_free(struct gator_recorder *recorder)
 		gator_merge_free(recorder->merge);
 	if (recorder->translator)
 		gator_translator_free(recorder->translator);
+	gator_trace_file_uninit(&recorder->trace);
 	gator_collector_free(recorder->collector);
 	free(recorder);
 }

@@ -99,6 +99,15 @@ static int parse_choice(const char *const words[3], uint32_t *field, const char 
 	return 0;
 }
 
+static int parse_trace(struct gator_settings *settings, void *field, const char *value,
+		       struct gator_error *error)
+{
+	static const char *const words[] = { "no", "windows", "snapshot" };
+
+	(void)settings;
+	return parse_choice(words, field, value, error);
+}
+
 static int parse_unwind(struct gator_settings *settings, void *field, const char *value,
 			struct gator_error *error)
 {
@@ -258,6 +267,9 @@ static const struct {
 	[GATOR_SETTING_RING] = { "ring", parse_seconds, FIELD(ring) },
 	[GATOR_SETTING_TRIGGER] = { "trigger", parse_text, FIELD(trigger) },
 	[GATOR_SETTING_AFTER] = { "after", parse_seconds, FIELD(after) },
+	[GATOR_SETTING_TRACE] = { "trace", parse_trace, FIELD(trace) },
+	[GATOR_SETTING_TRACE_SINK] = { "trace-sink", parse_text, FIELD(trace_sink) },
+	[GATOR_SETTING_TRACE_PMU] = { "trace-pmu", parse_text, FIELD(trace_pmu) },
 };
 
 int gator_settings_set(struct gator_settings *settings, enum gator_setting setting,
@@ -346,6 +358,8 @@ void gator_settings_clear(struct gator_settings *settings)
 	free(settings->folder);
 	free(settings->user);
 	free(settings->trigger);
+	free(settings->trace_sink);
+	free(settings->trace_pmu);
 	gator_buffer_clear(&settings->text);
 	*settings = (struct gator_settings){ 0 };
 }

@@ -34,6 +34,9 @@ enum gator_setting {
 	GATOR_SETTING_RING,
 	GATOR_SETTING_TRIGGER,
 	GATOR_SETTING_AFTER,
+	GATOR_SETTING_TRACE,
+	GATOR_SETTING_TRACE_SINK,
+	GATOR_SETTING_TRACE_PMU,
 	GATOR_SETTINGS,
 };
 
@@ -50,6 +53,7 @@ struct gator_settings {
 	uint32_t rate;
 	uint32_t unwind; /* 0, 1, 2 for "fp", "tables", "auto" */
 	uint32_t source;
+	uint32_t trace; /* 0, 1, 2 for "no", "windows", "snapshot" */
 	uint32_t mmap_pages;
 	bool call_stacks;
 	bool exclude_kernel;
@@ -64,6 +68,8 @@ struct gator_settings {
 	char *folder;
 	char *user;
 	char *trigger;
+	char *trace_sink;
+	char *trace_pmu;
 	pid_t *pids;
 	size_t pid_count;
 	char **argv; /* ends with NULL */

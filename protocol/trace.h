@@ -84,6 +84,26 @@ struct gator_trace_data {
 	uint8_t bytes[];
 };
 
+/*
+ * The side file holds the two records above and this one, under type numbers of its own. Their
+ * layout is part of the capture format.
+ */
+enum gator_trace_entry {
+	GATOR_ENTRY_SOURCE = 1,
+	GATOR_ENTRY_DATA,
+	GATOR_ENTRY_CODE,
+};
+
+/* From this time on, process @pid has the file of @cookie mapped as code. */
+struct gator_trace_code {
+	struct gator_record head;
+	uint32_t pid;
+	int32_t cookie;
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;
+};
+
 static inline void gator_trace_barrier(void *frame)
 {
 	static const uint32_t words[] = { GATOR_TRACE_BARRIER_WORD, GATOR_TRACE_BARRIER_WORD,

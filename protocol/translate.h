@@ -33,6 +33,10 @@ struct gator_sink *gator_translator_sink(struct gator_translator *translator);
 /* The state after the records pushed so far. */
 struct gator_tasks *gator_translator_tasks(struct gator_translator *translator);
 
+/* Gives @file of process @pid its cookie and reports it, as if a stack had touched it. */
+int gator_translator_touch(struct gator_translator *translator, struct gator_file *file,
+			   uint32_t pid);
+
 /* Sums over all CPUs, for progress lines. */
 struct gator_progress {
 	uint64_t samples;

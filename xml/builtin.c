@@ -40,6 +40,8 @@ static const struct gator_builtin builtins[] = {
 	  TEXT("Scheduler", "Migrations", "Moves of a thread to another CPU") },
 	{ "Linux_power_cpu_idle", .class = GATOR_CLASS_ABSOLUTE, .per_cpu = true,
 	  TEXT("Idle", "State", "0 while the CPU runs, else the number of its idle state plus 1") },
+	{ "CoreSight_trace_id", .class = GATOR_CLASS_ABSOLUTE, .per_cpu = true,
+	  TEXT("CoreSight", "Trace ID", "The ID under which the CPU's trace unit writes") },
 	{ "Linux_block_rq_rd", .units = "B",
 	  TEXT("Disk", "Read", "Bytes read from block devices") },
 	{ "Linux_block_rq_wr", .units = "B",

@@ -8,6 +8,7 @@
 #include "daemon/perf/files.h"
 #include "daemon/perf/pmu.h"
 #include "daemon/perf/ring.h"
+#include "daemon/trace/trace.h"
 
 #define MODULE_NOTICES "/dev/gator/notices"
 
@@ -158,6 +159,8 @@ static int examine(struct examination *examination, const struct gator_doctor_op
 		note(examination, try_kernel_symbols());
 	if (!machine->refusal)
 		note(examination, gator_doctor_frame_pointers(machine));
+	if (examination->text)
+		note(examination, gator_trace_finding());
 	free(machine);
 	return examination->result;
 }

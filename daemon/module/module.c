@@ -90,6 +90,10 @@ static int enable(struct module_source *module, const struct gator_plan *plan,
 	char cause[256];
 	int code;
 
+	if (plan->module_traces)
+		request.flags |= GATOR_RINGS_TRACE;
+	if (plan->module_traces && plan->trace == GATOR_TRACE_SNAPSHOT)
+		request.flags |= GATOR_RINGS_TRACE_SNAPSHOT;
 	if (!ioctl(module->source.fd, GATOR_RINGS_START, &request))
 		return 0;
 	code = errno;

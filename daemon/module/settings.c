@@ -77,6 +77,7 @@ int gatorfs_prepare(const struct gatorfs *fs, struct gator_plan *plan, struct ga
 	} else if (triggered) {
 		plan->rate = 0;
 	}
+	plan->module_traces = plan->trace;
 	if (plan->rate > highest_rate())
 		plan->rate = highest_rate();
 	return 0;

@@ -8,27 +8,13 @@
 
 #include "protocol/record.h"
 
-int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size, size_t watermark)
+int gator_perf_ring_map(struct gator_perf_ring *ring, int fd, uint32_t cpu, size_t size)
 {
-	struct perf_event_attr attr = gator_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	size_t page_size = getpagesize();
-	void *map;
-	int fd;
+	void *map = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	attr.exclude_kernel = 1;
-	attr.comm = 1;
-	attr.watermark = 1;
-	attr.wakeup_watermark = watermark;
-	fd = gator_perf_open(&attr, 0, cpu, -1);
-	if (fd < 0)
-		return fd;
-	map = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (map == MAP_FAILED) {
-		int result = -errno;
-
-		close(fd);
-		return result;
-	}
+	if (map == MAP_FAILED)
+		return -errno;
 	*ring = (struct gator_perf_ring){
 		.page = map,
 		.data = (const uint8_t *)map + page_size,
@@ -37,6 +23,24 @@ int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size
 		.fd = fd,
 	};
 	return 0;
+}
+
+int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size, size_t watermark)
+{
+	struct perf_event_attr attr = gator_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	int fd, result;
+
+	attr.exclude_kernel = 1;
+	attr.comm = 1;
+	attr.watermark = 1;
+	attr.wakeup_watermark = watermark;
+	fd = gator_perf_open(&attr, 0, cpu, -1);
+	if (fd < 0)
+		return fd;
+	result = gator_perf_ring_map(ring, fd, cpu, size);
+	if (result)
+		close(fd);
+	return result;
 }
 
 void gator_perf_ring_close(struct gator_perf_ring *ring)

@@ -26,6 +26,8 @@ struct gator_perf_ring {
 
 /* @size is a power of two, and a page or more. -EPERM means too little locked memory. */
 int gator_perf_ring_open(struct gator_perf_ring *ring, uint32_t cpu, size_t size, size_t watermark);
+/* The same with event @fd as the owner. On success the ring has taken the descriptor. */
+int gator_perf_ring_map(struct gator_perf_ring *ring, int fd, uint32_t cpu, size_t size);
 void gator_perf_ring_close(struct gator_perf_ring *ring);
 
 /* Sends the records of event @fd, which is bound to the ring's CPU, to the ring. */

@@ -37,6 +37,12 @@ static const struct flag {
 	  "Keep only this much of the past, until a signal or the trigger" },
 	{ GATOR_SETTING_TRIGGER, 0, "trigger", "TEXT", "With --ring: save at this annotation" },
 	{ GATOR_SETTING_AFTER, 0, "after", "SECONDS", "With --ring: go on this long after it" },
+	{ GATOR_SETTING_TRACE, 0, "trace", "[MODE]",
+	  "Record instruction trace: windows (the default), or a snapshot of the end" },
+	{ GATOR_SETTING_TRACE_SINK, 0, "trace-sink", "NAME",
+	  "With --trace: the kernel's sink to use" },
+	{ GATOR_SETTING_TRACE_PMU, 0, "trace-pmu", "NAME",
+	  "With --trace: the kernel's PMU to use" },
 };
 
 struct values {
@@ -85,7 +91,7 @@ static bool has_joined_value(const char *word)
 	return false;
 }
 
-/* Copies the words up to "--", mending two forms that GOption lacks: -r1000, and a bare -k. */
+/* Copies the words up to "--", mending forms that GOption lacks: -r1000, a bare -k or --trace. */
 static char **spell_out(char **argv, char ***command)
 {
 	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -100,6 +106,9 @@ static char **spell_out(char **argv, char ***command)
 			g_strv_builder_add(words, *argv);
 		if (is_k && !is_boolean(argv[1]))
 			g_strv_builder_add(words, "yes");
+		if (g_str_equal(*argv, "--trace") && g_strcmp0(argv[1], "windows") &&
+		    g_strcmp0(argv[1], "snapshot"))
+			g_strv_builder_add(words, "windows");
 	}
 	*command = *argv ? argv + 1 : NULL;
 	return g_strv_builder_end(words);

@@ -7,8 +7,9 @@
 #include "host/cli.h"
 #include "host/commands.h"
 #include "host/report/summary.h"
+#include "host/trace/commands.h"
 
-#define FORMAT_NAMES "folded, pprof, trace-json or csv"
+#define FORMAT_NAMES "folded, pprof, trace-json, csv or opencsd"
 
 static const struct format {
 	const char *name;
@@ -17,12 +18,14 @@ static const struct format {
 	bool lines;
 	bool weights;
 	bool intervals;
-	bool table; /* of counters, in which threads play no part */
+	bool folder; /* it reads the trace, and writes a folder */
+	bool table;  /* of counters, in which threads play no part */
 } formats[] = {
 	{ "folded", gator_export_folded, .weights = true },
 	{ "pprof", gator_export_pprof, .binary = true, .lines = true },
 	{ "trace-json", gator_export_trace_json, .intervals = true },
 	{ "csv", gator_export_csv, .intervals = true, .table = true },
+	{ "opencsd", .folder = true },
 };
 
 struct request {
@@ -31,6 +34,7 @@ struct request {
 	struct gator_export job;
 	char *output;
 	char *weight;
+	char **images;
 };
 
 static int check(const struct request *request)
@@ -47,6 +51,10 @@ static int check(const struct request *request)
 	if ((filter->processes || filter->threads) && format->table)
 		return gator_usage("the csv format holds the CPUs' counters, which --process and "
 				   "--thread cannot divide");
+	if (request->images && !format->folder)
+		return gator_usage("--image is for the opencsd format");
+	if (format->folder && !request->output)
+		return gator_usage("%s is a folder: name it with -o", format->name);
 	if (format->binary && !request->output && isatty(STDOUT_FILENO))
 		return gator_usage("%s is a binary format: name a file with -o", format->name);
 	return GATOR_EXIT_DONE;
@@ -66,6 +74,7 @@ static int parse(struct request *request, int *argc, char ***argv)
 		  "csv, trace-json: the time for each counter value, such as 10ms", "TIME" },
 		{ "per-cpu", 0, 0, G_OPTION_ARG_NONE, &per_cpu, "csv: a column for each CPU",
 		  NULL },
+		GATOR_TRACE_IMAGE_OPTION(&request->images),
 		{ 0 },
 	};
 	int status = gator_view_parse(&request->options, argc, argv,
@@ -130,8 +139,12 @@ int gator_export_main(int argc, char **argv)
 	struct gator_view view = { 0 };
 	int status = parse(&request, &argc, &argv);
 
-	status = status ?: gator_view_open(&view, argv[1], &request.options);
-	if (!status) {
+	if (!status && request.format->folder)
+		status = gator_trace_export(argv[1], &request.options.symbols, request.images,
+					    request.output);
+	else if (!status)
+		status = gator_view_open(&view, argv[1], &request.options);
+	if (!status && view.model) {
 		request.job.model = view.model;
 		request.job.symbols = view.symbols;
 		notice_faults(view.model);
@@ -142,5 +155,6 @@ int gator_export_main(int argc, char **argv)
 	gator_view_options_clear(&request.options);
 	g_free(request.output);
 	g_free(request.weight);
+	g_strfreev(request.images);
 	return status;
 }

@@ -4,6 +4,18 @@
 
 #define NO_LAYOUT (~0U)
 
+int gator_translator_touch(struct gator_translator *translator, struct gator_file *file,
+			   uint32_t pid)
+{
+	const struct gator_translator_options *options = &translator->options;
+	int result = gator_translate_cookie(translator, file);
+
+	if (!result && !file->sampled && options->sampled)
+		result = options->sampled(options->context, file, pid);
+	file->sampled = true;
+	return result;
+}
+
 static int fill_entry(struct gator_translator *translator, struct gator_entry *entry,
 		      const struct gator_process *process, uint64_t address)
 {
@@ -15,13 +27,10 @@ static int fill_entry(struct gator_translator *translator, struct gator_entry *e
 	uint64_t offset = address;
 
 	if (file && (file->kind != GATOR_MAPPING_VDSO || options->extended)) {
-		int result = gator_translate_cookie(translator, file);
+		int result = gator_translator_touch(translator, file, process->pid);
 
-		if (!result && !file->sampled && options->sampled)
-			result = options->sampled(options->context, file, process->pid);
 		if (result)
 			return result;
-		file->sampled = true;
 		cookie = file->cookie;
 		offset = address - range->start + range->offset;
 	}
