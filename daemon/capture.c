@@ -10,7 +10,9 @@
 #define LIVE_UNWATCHED (250 * GATOR_NS_PER_MS)
 #define LIVE_LEAST (10 * GATOR_NS_PER_MS)
 #define LIVE_MOST GATOR_NS_PER_S
-#define SEARCH_INTERVAL (20 * GATOR_NS_PER_MS)
+/* Looking for a process takes a twentieth of a CPU at most. */
+#define SEARCH_PAUSE (10 * GATOR_NS_PER_MS)
+#define SEARCH_SHARE 20
 
 static struct gator_source *source_at(const struct gator_capture *capture, int slot)
 {
@@ -48,7 +50,9 @@ static void drop_flight(struct gator_capture *capture)
 static void enter_ending(struct gator_capture *capture)
 {
 	release_sources(capture);
-	gator_launch_end(&capture->launch);
+	/* While a flight recording is saved, the command's images are best read through it. */
+	if (!capture->flight)
+		gator_launch_end(&capture->launch);
 	capture->state = GATOR_CAPTURE_ENDING;
 	settle(capture);
 }
@@ -203,11 +207,12 @@ static int run(struct gator_capture *capture)
 static void search(struct gator_capture *capture)
 {
 	const char *name = capture->job->settings.wait_process;
+	uint64_t start = gator_now();
 
 	if (!name || gator_processes_add_named(&capture->processes, name))
 		check(capture, run(capture));
 	else
-		capture->next_drain = gator_now() + SEARCH_INTERVAL;
+		capture->next_drain = start + SEARCH_PAUSE + SEARCH_SHARE * (gator_now() - start);
 }
 
 void gator_capture_start(struct gator_capture *capture, struct gator_target *target,
@@ -336,10 +341,12 @@ static void save_flight(struct gator_capture *capture)
 
 	if (notice[0])
 		capture->outlet->notice(capture->outlet, notice);
-	if (more < 0)
+	if (more < 0) {
 		check(capture, more);
-	else if (!more)
+	} else if (!more) {
 		drop_flight(capture);
+		enter_ending(capture);
+	}
 }
 
 void gator_capture_step(struct gator_capture *capture, const struct gator_loop *loop)

@@ -52,6 +52,7 @@ struct gator_connection {
 	bool leaving;  /* it has disconnected, or failed: close after the capture */
 	bool broken;   /* nothing can be sent */
 	bool quitting; /* gatord is to exit, and waits only for a host that makes progress */
+	bool cut;      /* and waits no longer */
 	int result;    /* with @error, for the Error response */
 	struct gator_error error;
 	uint64_t heard;	  /* when a byte last came in */
@@ -302,8 +303,13 @@ static void obey_next(struct gator_connection *connection)
 
 	connection->unread = result > 0 && gator_buffer_size(&connection->link.input);
 	if (result > 0) {
+		bool waiting = gator_link_pending(&connection->link);
+
+		/* The time that a slow command takes is not the host's idleness. */
 		result = obey(connection, &message, &error);
-		connection->heard = connection->written = gator_now();
+		connection->heard = gator_now();
+		if (!waiting)
+			connection->written = connection->heard;
 	}
 	if (result < 0)
 		fail(connection, result, &error);
@@ -398,9 +404,9 @@ static void take_signal(struct gator_connection *connection, const struct gator_
 	/* The terminal's Ctrl-C reaches the host too, which decides what follows. */
 	if (loop->signal == SIGINT && shares_terminal(connection))
 		return;
+	/* A second signal does not wait for the host. */
+	connection->cut = connection->quitting || connection->state == SETUP;
 	connection->quitting = true;
-	if (connection->state == SETUP)
-		connection->state = CLOSED;
 }
 
 bool gator_connection_step(struct gator_connection *connection, const struct gator_loop *loop)
@@ -409,7 +415,7 @@ bool gator_connection_step(struct gator_connection *connection, const struct gat
 
 	if (loop->signal)
 		take_signal(connection, loop);
-	if (connection->state == CLOSED)
+	if (connection->cut)
 		return false;
 	if (gator_loop_ready(loop, link->in, POLLIN) && !connection->unread)
 		receive(connection, loop);

@@ -22,10 +22,11 @@ struct status {
 static void read_text(pid_t pid, const char *file, char *text, size_t room)
 {
 	ssize_t size = 0;
+	char path[32];
 	int fd;
 
-	snprintf(text, room, "/proc/%d/%s", pid, file);
-	fd = open(text, O_RDONLY | O_CLOEXEC);
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, file);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		size = read(fd, text, room - 1);
 		close(fd);
@@ -96,16 +97,25 @@ static pid_t next_process(DIR *proc)
 	return 0;
 }
 
+static bool is_word(const char *word, const char *name)
+{
+	return !strcmp(word, name) || !strcmp(basename(word), name);
+}
+
 /* @program is the real path of @name if that is a path, and otherwise NULL. */
 static bool is_named(pid_t pid, const struct status *status, const char *name, const char *program)
 {
-	char text[PATH_MAX], link[32];
+	char text[PATH_MAX] = "", link[32];
 	ssize_t length;
 
-	if (!strncmp(status->name, name, GATOR_COMM_SIZE - 1))
+	if (!strcmp(status->name, name))
 		return true;
-	read_text(pid, "cmdline", text, sizeof(text));
-	if (!strcmp(text, name) || !strcmp(basename(text), name))
+	read_text(pid, "cmdline", text, sizeof(text) - 1);
+	if (is_word(text, name))
+		return true;
+	/* A script has its name, cut short, and is its interpreter's first argument. */
+	if (!strncmp(status->name, basename(name), GATOR_COMM_SIZE - 1) &&
+	    is_word(text + strlen(text) + 1, name))
 		return true;
 	if (!program)
 		return false;

@@ -226,12 +226,8 @@ static int serve(struct server *server, struct gator_loop *loop, struct gator_er
 		result = gator_loop_wait(loop, error);
 		if (result)
 			return result;
-		if (loop->signal && !gator_loop_triggered(loop)) {
-			/* A second signal does not wait for the host. */
-			if (server->quitting)
-				break;
+		if (loop->signal && !gator_loop_triggered(loop))
 			server->quitting = true;
-		}
 		if (server->connection && !gator_connection_step(server->connection, loop))
 			end_connection(server);
 		if (!server->quitting)

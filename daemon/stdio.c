@@ -15,6 +15,9 @@ static int open_link(int link_fd, struct gator_link *link, struct gator_error *e
 
 	if (link_fd >= 0)
 		return gator_link_init(link, link_fd, link_fd, GATOR_COMMAND_MAX, error);
+	if (isatty(STDIN_FILENO) || isatty(STDOUT_FILENO))
+		return gator_fail(error, -EINVAL,
+				  "--stdio needs pipes or a socket, not a terminal");
 	/* Moved aside, so that whatever is printed cannot get into the protocol. */
 	in = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

@@ -7,11 +7,8 @@
 #include "protocol/tasks.h"
 #include "xml/choose.h"
 
-/* The last value of a counter that is sent only when it changes. */
-struct level {
-	struct gator_values record;
-	struct gator_value value;
-};
+/* A record with the last value of a counter that is sent only when it changes. */
+#define LEVEL_SIZE (sizeof(struct gator_values) + sizeof(struct gator_value))
 
 struct gator_window {
 	struct gator_sink sink;
@@ -32,20 +29,20 @@ static int note_levels(struct gator_window *window, const struct gator_values *v
 	/* Processes come and go without limit; their values are sent again soon enough. */
 	for (uint32_t i = 0; values->process <= 0 && i < values->count; i++) {
 		uint64_t key = values->values[i].key << 16 | values->cpu;
-		struct level *level = gator_table_get(&window->levels, key);
+		struct gator_values *level = gator_table_get(&window->levels, key);
 
 		if (!gator_table_get(&window->absolute_keys, values->values[i].key))
 			continue;
 		if (!level) {
-			level = malloc(sizeof(*level));
+			level = malloc(LEVEL_SIZE);
 			if (!level || gator_table_set(&window->levels, key, level)) {
 				free(level);
 				return -ENOMEM;
 			}
 		}
-		level->record = *values;
-		level->record.count = 1;
-		level->value = values->values[i];
+		*level = *values;
+		level->count = 1;
+		level->values[0] = values->values[i];
 	}
 	return 0;
 }
@@ -100,7 +97,7 @@ static int open_window(struct gator_window *window)
 {
 	struct gator_sink *next = window->next;
 	uint32_t cursor = 0;
-	struct level *level;
+	struct gator_values *level;
 	int result;
 
 	window->open = true;
@@ -115,9 +112,8 @@ static int open_window(struct gator_window *window)
 			result = gator_baseline_replay(window->cpus[cpu], next,
 						       GATOR_STREAM_CPU0 + cpu, window->start);
 	while (!result && (level = gator_table_next(&window->levels, &cursor))) {
-		gator_record_init(&level->record.head, GATOR_RECORD_VALUES, sizeof(*level), 0,
-				  window->start);
-		result = gator_sink_put(next, GATOR_STREAM_SYSTEM, &level->record.head);
+		gator_record_init(&level->head, GATOR_RECORD_VALUES, LEVEL_SIZE, 0, window->start);
+		result = gator_sink_put(next, GATOR_STREAM_SYSTEM, &level->head);
 	}
 	return result ?:
 			gator_openings_replay(&window->openings, next, window->start,
@@ -204,7 +200,7 @@ struct gator_window *gator_window_new(const struct gator_selection *selection,
 void gator_window_free(struct gator_window *window)
 {
 	uint32_t cursor = 0;
-	struct level *level;
+	struct gator_values *level;
 
 	if (!window)
 		return;

@@ -25,6 +25,7 @@ def check(gator, capture):
     assert frames.total(TAKEN) == len(frames.samples) + frames.total(LOST) + frames.total(MISSED)
     assert gator.info(capture)["complete"]
     stacks = gator.folded(capture)
+    assert any(b"long_ago" in image.read_bytes() for image in (capture / "images").iterdir())
     assert {stack[0] for stack in stacks} == {"incident"}
     return frames, {name for stack in stacks for name in stack}
 

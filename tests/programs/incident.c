@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Spends a second in long_ago() and one in before(), marks "disk on fire", and stays in after(). */
-#include <gator_annotate.h>
 #include <stdio.h>
 #include <time.h>
 
+#include "include/gator_annotate.h"
 #include "tests/programs/work.h"
 
 static double now(void)

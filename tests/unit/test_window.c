@@ -74,47 +74,56 @@ static int advance(struct gator_sink *sink, uint64_t horizon)
 	return 0;
 }
 
+/* @fixed is the record's structure, and @tail what follows it. */
+struct parts {
+	const void *fixed;
+	size_t fixed_size;
+	const void *tail;
+	size_t tail_size;
+};
+
+#define PARTS(fixed, tail) ((struct parts){ &(fixed), sizeof(fixed), &(tail), sizeof(tail) })
+
 static void put(struct gator_sink *sink, uint32_t stream, enum gator_record_type type, uint32_t tid,
-		uint64_t time, void *record, size_t size)
+		uint64_t time, struct parts parts)
 {
-	gator_record_init(record, type, size, tid, time);
-	ck_assert_int_eq(gator_sink_put(sink, stream, record), 0);
+	union {
+		struct gator_record head;
+		uint8_t bytes[128];
+	} record = { .bytes = { 0 } };
+
+	memcpy(record.bytes, parts.fixed, parts.fixed_size);
+	memcpy(record.bytes + parts.fixed_size, parts.tail, parts.tail_size);
+	gator_record_init(&record.head, type, parts.fixed_size + parts.tail_size, tid, time);
+	ck_assert_int_eq(gator_sink_put(sink, stream, &record.head), 0);
 }
 
 static void put_totals(struct gator_sink *sink, uint64_t step, uint32_t flags)
 {
-	struct {
-		struct gator_totals totals;
-		struct gator_value values[3];
-	} record = { { .flags = flags, .carried = 1, .count = 3 },
-		     { { CYCLES, 100 * step },
-		       { GATOR_KEY_TAKEN, step + step / 10 },
-		       { GATOR_KEY_LOST, step / 10 } } };
+	struct gator_totals totals = { .flags = flags, .carried = 1, .count = 3 };
+	struct gator_value values[] = { { CYCLES, 100 * step },
+					{ GATOR_KEY_TAKEN, step + step / 10 },
+					{ GATOR_KEY_LOST, step / 10 } };
 
-	put(sink, CPU, GATOR_RECORD_TOTALS, 7, BASE + step, &record, sizeof(record));
+	put(sink, CPU, GATOR_RECORD_TOTALS, 7, BASE + step, PARTS(totals, values));
 }
 
 /* Each step has a sample and 100 cycles; each tenth loses a sample. */
 static void put_samples(struct gator_sink *sink)
 {
-	struct {
-		struct gator_values values;
-		struct gator_value value;
-	} level = { { .count = 1 }, { LEVEL, 42 } };
+	struct gator_values values = { .count = 1 };
+	struct gator_value level = { LEVEL, 42 };
+	struct gator_sample sample = { .counters = 1 };
+	struct gator_switch change = { .counters = 1 };
 
 	put_totals(sink, 0, GATOR_TOTALS_START);
-	put(sink, GATOR_STREAM_SYSTEM, GATOR_RECORD_VALUES, 0, BASE, &level, sizeof(level));
+	put(sink, GATOR_STREAM_SYSTEM, GATOR_RECORD_VALUES, 0, BASE, PARTS(values, level));
 	for (uint64_t step = 1; step <= STEPS; step++) {
-		struct {
-			struct gator_sample sample;
-			uint64_t total;
-		} record = { { .counters = 1 }, 100 * step };
-		struct gator_switch change = { 0 };
+		uint64_t total = 100 * step;
 
-		put(sink, CPU, GATOR_RECORD_SAMPLE, 7, BASE + step, &record, sizeof(record));
+		put(sink, CPU, GATOR_RECORD_SAMPLE, 7, BASE + step, PARTS(sample, total));
 		if (step == 20)
-			put(sink, CPU, GATOR_RECORD_SWITCH, 8, BASE + step, &change,
-			    sizeof(change));
+			put(sink, CPU, GATOR_RECORD_SWITCH, 8, BASE + step, PARTS(change, total));
 		if (step % 10 == 0)
 			put_totals(sink, step, step == STEPS ? GATOR_TOTALS_STOP : 0);
 	}
@@ -130,13 +139,11 @@ static const char conversation[] = "ANNOTATE 5\n\1\0\0\0\1\0\0\0\0"
 static void put_conversation(struct gator_sink *sink)
 {
 	for (size_t at = 0; at < sizeof(conversation) - 1; at += 2) {
-		struct {
-			struct gator_bytes bytes;
-			char room[8];
-		} record = { { .size = 2 }, { conversation[at], conversation[at + 1] } };
+		struct gator_bytes bytes = { .size = 2 };
+		char pair[] = { conversation[at], conversation[at + 1] };
 
 		put(sink, GATOR_STREAM_ANNOTATIONS, GATOR_RECORD_EXTERNAL, 0, BASE + at / 2,
-		    &record, sizeof(record));
+		    PARTS(bytes, pair));
 	}
 }
 
@@ -147,13 +154,11 @@ static struct outcome cut(uint64_t step, void (*put_capture)(struct gator_sink *
 	struct gator_selection selection = { &counter, 1 };
 	struct gator_window *window = gator_window_new(&selection, NULL, &outcome.sink);
 	struct gator_sink *sink = gator_window_sink(window);
-	struct {
-		struct gator_begin begin;
-		uint64_t no_attributes;
-	} begin = { { .wall_clock = 5000 }, 0 };
+	struct gator_begin begin = { .wall_clock = 5000 };
+	char no_attributes = 0;
 
 	gator_window_start_at(window, BASE + step);
-	put(sink, GATOR_STREAM_CONTROL, GATOR_RECORD_BEGIN, 0, BASE, &begin, sizeof(begin));
+	put(sink, GATOR_STREAM_CONTROL, GATOR_RECORD_BEGIN, 0, BASE, PARTS(begin, no_attributes));
 	put_capture(sink);
 	ck_assert_int_eq(sink->advance(sink, GATOR_HORIZON_END), 0);
 	gator_window_free(window);
