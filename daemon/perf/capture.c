@@ -157,7 +157,7 @@ static void describe_running(struct gator_perf_capture *capture)
 		if (gator_perf_describe_process(output, pid, capture->start_time) &&
 		    !capture->kthreadd)
 			capture->kthreadd = pid;
-		if (i % DESCRIBE_BATCH == DESCRIBE_BATCH - 1 && capture->plan->system_wide)
+		if (i % DESCRIBE_BATCH == DESCRIBE_BATCH - 1)
 			convert_all(capture, UINT64_MAX);
 	}
 	gator_buffer_clear(&pids);

@@ -46,6 +46,18 @@ int gator_perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu, int 
 	return unfiltered >= 0 ? unfiltered : fd;
 }
 
+bool gator_perf_can_filter(const struct perf_event_attr *attr, int cpu)
+{
+	struct perf_event_attr copy = *attr;
+	int fd;
+
+	copy.exclude_kernel = 1;
+	fd = open_event(&copy, 0, cpu, -1);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
 int gator_perf_try(const struct perf_event_attr *attr, pid_t tid, int cpu)
 {
 	int fd = gator_perf_open(attr, tid, cpu, -1);

@@ -30,6 +30,9 @@ struct perf_event_attr gator_perf_attr(uint32_t type, uint64_t config);
  */
 int gator_perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu, int group);
 
+/* Whether the PMU of an event that opens can leave the kernel out. */
+bool gator_perf_can_filter(const struct perf_event_attr *attr, int cpu);
+
 /* Opens and closes an event. Returns 0 or a negative errno. */
 int gator_perf_try(const struct perf_event_attr *attr, pid_t tid, int cpu);
 

@@ -21,7 +21,7 @@ void gator_perf_read_cpus(const char *state, cpu_set_t *cpus)
 size_t gator_perf_ring_size(const struct gator_perf_machine *machine, uint32_t rate)
 {
 	/* Above its watermark, the larger holds 100 ms of 20-frame stacks at 10 kHz. */
-	bool large = (!rate || rate > 2500) && CPU_COUNT(&machine->present) <= 16;
+	bool large = (!rate || rate > 2500) && CPU_COUNT(&machine->present) <= 4;
 	size_t size = large ? 512 * 1024 : 256 * 1024;
 
 	return size > (size_t)getpagesize() ? size : (size_t)getpagesize();

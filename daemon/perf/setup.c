@@ -137,15 +137,21 @@ static bool recognise(const struct gator_perf_machine *machine, const struct gat
 }
 
 static int check_event(const struct gator_perf_machine *machine,
-		       const struct gator_perf_counter *counter)
+		       const struct gator_perf_counter *counter, struct gator_plan *plan)
 {
 	const struct gator_perf_cluster *cluster = counter->cluster;
 	struct perf_event_attr attr;
+	int result;
 
 	if (counter->kind != GATOR_PERF_HARDWARE)
 		return 0;
 	attr = gator_perf_pmu_attr(machine, cluster, cluster->test_cpu, counter->event);
-	return gator_perf_try(&attr, 0, cluster->test_cpu);
+	result = gator_perf_try(&attr, 0, cluster->test_cpu);
+	if (!result && plan->exclude_kernel && !gator_perf_can_filter(&attr, cluster->test_cpu))
+		snprintf(plan->notice, sizeof(plan->notice),
+			 "%s: the PMU cannot leave the kernel out, so its counts include it",
+			 cluster->type->name);
+	return result;
 }
 
 static int claim_counters(struct gator_perf_setup *setup, const struct gator_perf_machine *machine,
@@ -158,7 +164,7 @@ static int claim_counters(struct gator_perf_setup *setup, const struct gator_per
 
 		if (!recognise(machine, wanted, counter))
 			continue;
-		result = check_event(machine, counter);
+		result = check_event(machine, counter, plan);
 		if (result && wanted->optional)
 			continue;
 		if (result)

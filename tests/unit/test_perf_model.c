@@ -20,6 +20,7 @@
 
 /* The CPUs that the two PMU devices serve. */
 static int pmu_cpus[2];
+static bool no_filter;
 
 /* Takes the place of the C library's. Each PMU refuses the other's CPU, as Arm's driver does. */
 long syscall(long sysno, ...)
@@ -38,6 +39,10 @@ long syscall(long sysno, ...)
 		arguments[0] = (long)&attr;
 		if (attr.type >= PMU_TYPE && pmu_cpus[attr.type - PMU_TYPE] != (int)arguments[2]) {
 			errno = ENOENT;
+			return -1;
+		}
+		if (attr.type >= PMU_TYPE && attr.exclude_kernel && no_filter) {
+			errno = EOPNOTSUPP;
 			return -1;
 		}
 		if (attr.type >= PMU_TYPE) {
@@ -122,7 +127,7 @@ static bool model_clusters(void)
 	return machine.cluster_count == 2;
 }
 
-/* With and without a kernel that reads inherited events in samples. */
+/* With and without inherited events that samples can read, and then with no mode filter. */
 START_TEST(each_cluster_counts_its_share_of_a_migrating_thread)
 {
 	struct gator_selection selection = { 0 };
@@ -140,7 +145,8 @@ START_TEST(each_cluster_counts_its_share_of_a_migrating_thread)
 	};
 	int gate[2];
 
-	machine.inherited_read &= _i;
+	machine.inherited_read &= _i == 1;
+	plan.exclude_kernel = no_filter = _i == 2;
 	ck_assert(!pipe(gate));
 	child = fork();
 	if (!child) {
@@ -156,6 +162,7 @@ START_TEST(each_cluster_counts_its_share_of_a_migrating_thread)
 	ck_assert_msg(!gator_perf_prepare(&setup, &machine, &plan, &error), "%s", error.text);
 	ck_assert_msg(!gator_perf_capture_start(&capture, &machine, &setup, &plan, &error), "%s",
 		      error.text);
+	ck_assert(!strstr(plan.notice, "cannot leave the kernel out") == !no_filter);
 	close(gate[1]);
 	waitpid(child, NULL, 0);
 	gator_perf_capture_stop(capture);
