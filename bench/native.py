@@ -23,12 +23,29 @@ POLL_S = 0.05
 @dataclass
 class Recording:
     samples: int
+    switches: int  # which perf -g does not record
     rate: float  # samples for each second of the command's CPU time
     lost: int
     size: int  # bytes sent or written
     cpu_s: float  # from the recorder's start to the end of the data
     steady_cpu_s: float  # the same, had it always run as in the middle of the capture
     resident: int
+
+
+@dataclass
+class Work:
+    """A command that would run for ever, and the time for which it may."""
+
+    command: Sequence[object]
+    seconds: int
+    scratch: Path
+
+    def words(self) -> list[str]:
+        return [str(word) for word in (BUILD / "bench/limit", self.seconds, self.scratch / "cpu",
+                                       *self.command)]
+
+    def cpu_s(self) -> float:
+        return float((self.scratch / "cpu").read_text())
 
 
 class Watch:
@@ -66,28 +83,13 @@ class Watch:
         self.thread.join()
         self._look()
 
-    def recording(self, samples: int, lost: int, size: int, work: "Work") -> Recording:
+    def recording(self, work: Work, size: int, samples: int, switches: int = 0,
+                  lost: int = 0) -> Recording:
         end, cpu_s = self.points[-1]
         middle = [point for point in self.points if 0.1 < (end - point[0]) / work.seconds < 0.75]
         share = (middle[-1][1] - middle[0][1]) / (middle[-1][0] - middle[0][0])
-        return Recording(samples, samples / work.cpu_s(), lost, size, cpu_s, share * work.seconds,
-                         self.peak + self.rings)
-
-
-@dataclass
-class Work:
-    """A command that would run for ever, and the time for which it may."""
-
-    command: Sequence[object]
-    seconds: int
-    scratch: Path
-
-    def words(self) -> list[str]:
-        return [str(word) for word in (BUILD / "bench/limit", self.seconds, self.scratch / "cpu",
-                                       *self.command)]
-
-    def cpu_s(self) -> float:
-        return float((self.scratch / "cpu").read_text())
+        return Recording(samples, switches, samples / work.cpu_s(), lost, size, cpu_s,
+                         share * work.seconds, self.peak + self.rings)
 
 
 def with_perf(work: Work, rate: int, *flags: str) -> Recording:
@@ -98,7 +100,7 @@ def with_perf(work: Work, rate: int, *flags: str) -> Recording:
         os.waitid(os.P_PID, perf.pid, os.WEXITED | os.WNOWAIT)
         watch.stop()
     assert perf.returncode == 0, f"perf or {work.command[0]} failed"
-    recording = watch.recording(perf_samples(data), 0, data.stat().st_size, work)
+    recording = watch.recording(work, data.stat().st_size, perf_samples(data))
     data.unlink()
     return recording
 
@@ -110,10 +112,7 @@ def copy(source: socket.socket, sink: socket.socket) -> None:
 
 
 def relay(host: socket.socket, agent: socket.socket, watch: Watch) -> int:
-    """Passes a session on. Returns the bytes that the agent sent up to its end marker.
-
-    The watch stops there too: fetching symbols and images follows, as perf's -B -N leaves it out.
-    """
+    """Passes a session on. Returns the bytes sent up to the end marker. The watch stops there."""
     commands = threading.Thread(target=copy, args=(host, agent), daemon=True)
     commands.start()
     size = 0
@@ -140,11 +139,13 @@ def with_gator(work: Work, rate: int) -> Recording:
           socket.create_server(("127.0.0.1", 0)) as listener):
         watch = Watch(gatord.pid)
         with Gator().start("record", f"127.0.0.1:{listener.getsockname()[1]}", "-o", capture,
-                           "--force", "-r", rate, "-C", "none", "--", *work.words()) as gator:
+                           "--force", "--no-symbols", "-r", rate, "-C", "none", "--",
+                           *work.words()) as gator:
             listener.settimeout(60)
             with (listener.accept()[0] as host,
                   socket.create_connection(("127.0.0.1", gatord.port)) as agent):
                 size = relay(host, agent, watch)
             assert gator.wait() == 0, gator.output
     info = Gator().info(capture)
-    return watch.recording(info["samples"], info["loss"]["buffer_full"], size, work)
+    return watch.recording(work, size, info["samples"], info["switches"],
+                           info["loss"]["buffer_full"])

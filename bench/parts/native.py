@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from bench.frame import Bench, Part, Row, check_same, median
 from bench.native import Recording, Work, with_gator, with_perf
 from tests.lib.paths import ROOT
+from tests.lib.process import run
 from tests.lib.programs import build
 
 SECONDS = 5
@@ -37,6 +38,7 @@ def compare(bench: Bench, command: Sequence[object], rate: int,
     sides = {"gator": lambda: with_gator(work, rate), "zstd": lambda: with_perf(work, rate, "-z")}
     if plain:
         sides["plain"] = lambda: with_perf(work, rate)
+    run(Work(command, 1, bench.scratch).words())  # so that its files are in memory
     results = bench.alternate(sides)
     check_same("samples for each second of the command's CPU time",
                {side: median(recordings, lambda r: r.rate) for side, recordings in results.items()})
@@ -65,6 +67,7 @@ def workload(name: str, bench: Bench) -> Iterator[Row]:
     fast = compare(bench, command, RATE, plain=True)
     slow = compare(bench, command, RATE // 10)
     yield row("samples compared", fast, lambda r: r.samples)
+    yield row("context switches recorded with them", fast, lambda r: r.switches)
     yield row("bytes a sample", fast, bytes_a_sample, 0.4 if alike else None)
     yield row("bytes a sample at 1 kHz", slow, bytes_a_sample)
     yield row(f"agent CPU, ms a second, over a capture of {SECONDS} s", fast,

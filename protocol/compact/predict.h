@@ -56,6 +56,7 @@ struct gator_meter {
 	uint64_t time; /* of the totals */
 	uint64_t totals[GATOR_CARRIED_MAX];
 	struct gator_rates rates[2];
+	bool follows[GATOR_CARRIED_MAX]; /* last time, it erred much as the counter before it did */
 };
 
 #define RATE_SHIFT 24
@@ -65,7 +66,7 @@ static inline uint64_t fade(uint64_t sum)
 	return sum - sum / 4;
 }
 
-/* Starts an interval that ends at @time. Returns the scale for gator_meter_predict(). */
+/* Starts an interval that ends at @time. Returns the scale for gator_meter_expect(). */
 static inline uint64_t gator_meter_advance(struct gator_meter *meter, struct gator_rates *rates,
 					   uint64_t time)
 {
@@ -78,19 +79,28 @@ static inline uint64_t gator_meter_advance(struct gator_meter *meter, struct gat
 	return scale;
 }
 
-static inline uint64_t gator_meter_predict(const struct gator_meter *meter,
-					   const struct gator_rates *rates, uint64_t scale,
-					   size_t counter)
+static inline uint64_t gator_meter_expect(const struct gator_meter *meter,
+					  const struct gator_rates *rates, uint64_t scale,
+					  size_t counter)
 {
 	return meter->totals[counter] + (rates->counts[counter] * scale >> RATE_SHIFT);
 }
 
+/* What to add to the expected total, given by how much the counter before beat its own. */
+static inline uint64_t gator_meter_correction(const struct gator_meter *meter, size_t counter,
+					      uint64_t lead)
+{
+	return meter->follows[counter] ? lead : 0;
+}
+
+/* @excess is the total less the expected one, and @lead the same for the counter before. */
 static inline void gator_meter_learn(struct gator_meter *meter, struct gator_rates *rates,
-				     size_t counter, uint64_t total)
+				     size_t counter, uint64_t total, uint64_t excess, uint64_t lead)
 {
 	rates->counts[counter] =
 		rates->time ? fade(rates->counts[counter]) + total - meter->totals[counter] : 0;
 	meter->totals[counter] = total;
+	meter->follows[counter] = distance(excess - lead) <= distance(excess) / 4;
 }
 
 #endif

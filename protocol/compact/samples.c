@@ -62,12 +62,15 @@ static void put_totals(struct gator_columns *out, struct gator_stream_model *str
 	struct gator_meter *meter = &stream->meter;
 	struct gator_rates *rates = &meter->rates[!stream->tid];
 	uint64_t scale = gator_meter_advance(meter, rates, time);
+	uint64_t lead = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		uint64_t error = totals[i] - gator_meter_predict(meter, rates, scale, i);
+		uint64_t excess = totals[i] - gator_meter_expect(meter, rates, scale, i);
+		uint64_t error = excess - gator_meter_correction(meter, i, lead);
 
-		gator_meter_learn(meter, rates, i, totals[i]);
+		gator_meter_learn(meter, rates, i, totals[i], excess, lead);
 		put_difference(out, COLUMN_EVEN_COUNTER + i % 2, error);
+		lead = excess;
 	}
 }
 
@@ -77,11 +80,15 @@ static void get_totals(struct gator_columns *in, struct gator_stream_model *stre
 	struct gator_meter *meter = &stream->meter;
 	struct gator_rates *rates = &meter->rates[!stream->tid];
 	uint64_t scale = gator_meter_advance(meter, rates, time);
+	uint64_t lead = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		totals[i] = gator_meter_predict(meter, rates, scale, i) +
-			    get_difference(in, COLUMN_EVEN_COUNTER + i % 2);
-		gator_meter_learn(meter, rates, i, totals[i]);
+		uint64_t excess = get_difference(in, COLUMN_EVEN_COUNTER + i % 2) +
+				  gator_meter_correction(meter, i, lead);
+
+		totals[i] = gator_meter_expect(meter, rates, scale, i) + excess;
+		gator_meter_learn(meter, rates, i, totals[i], excess, lead);
+		lead = excess;
 	}
 }
 
