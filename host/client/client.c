@@ -70,12 +70,18 @@ static int request(struct gator_client *client, enum step step, enum gator_docum
 	return result ? gator_fail(error, result, "out of memory") : 0;
 }
 
-/* The source decides which counters there are, so it goes ahead of the other settings. */
+/*
+ * The source decides which counters there are, so it goes ahead of the other settings. Having had
+ * any, gatord also spares a capture the slow probes behind some setup warnings.
+ */
 static void send_source(struct gator_client *client)
 {
-	const char *pair = client->options.settings->source == GATOR_SOURCE_MODULE ?
-				   "source=module" :
-				   "source=perf";
+	static const char *const pairs[] = {
+		[GATOR_SOURCE_AUTO] = "source=auto",
+		[GATOR_SOURCE_MODULE] = "source=module",
+		[GATOR_SOURCE_PERF] = "source=perf",
+	};
+	const char *pair = pairs[client->options.settings->source];
 
 	client->step = SOURCE;
 	gator_connection_send(client->connection, GATOR_COMMAND_SETTINGS, pair, strlen(pair) + 1);
@@ -137,7 +143,8 @@ static int on_greeted(void *context, uint32_t version, unsigned int features,
 		return send_session(client, error);
 	client->description.version = version;
 	client->description.ours = (features & needed) == needed;
-	if (client->description.ours && options->settings->source != GATOR_SOURCE_AUTO) {
+	if (client->description.ours &&
+	    (options->sink || options->settings->source != GATOR_SOURCE_AUTO)) {
 		send_source(client);
 		return 0;
 	}

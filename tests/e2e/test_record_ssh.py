@@ -10,7 +10,7 @@ import signal
 import pytest
 
 from tests.lib.paths import BUILD, GATOR
-from tests.lib.process import free_port, run
+from tests.lib.process import Background, free_port, run, wait_until
 from tests.lib.recording import (AWKWARD_WORDS, ENDLESS, Relay, descendants, totals,
                                  wait_for_samples, wait_until_gone)
 from tests.lib.ssh_target import SshTarget
@@ -112,3 +112,19 @@ def test_nothing_stays_behind_however_it_ends(start_target, tmp_path, ending):
     assert not target.litter()
     assert gator.info(capture)["complete"] == (ending == "ctrl-c")
     assert totals(gator, capture)["split"]
+
+
+def test_ctrl_c_spares_a_connection_that_ssh_shares(start_target, tmp_path):
+    target, gator = start_target()
+    capture = tmp_path / "run.apc"
+    with open(target.folder / "config", "a", encoding="ascii") as config:
+        config.write("ControlPath control\n")
+    with Background(["ssh", "-MN", target.address], env=target.environment, cwd=tmp_path):
+        wait_until((tmp_path / "control").exists, "the master")
+        (target.folder / "id").unlink()
+        with gator.start("record", target.address, "-o", capture, "--", "split", ENDLESS,
+                         cwd=tmp_path) as recorder:
+            wait_for_samples(gator, capture)
+            os.killpg(recorder.pid, signal.SIGINT)
+            assert recorder.wait() == 0, recorder.output
+    assert totals(gator, capture)["sixty"]
