@@ -6,11 +6,14 @@ number of samples: the slope is the cost of a sample, and the intercept the fixe
 """
 
 import contextlib
+import queue
 import shlex
-import socket
+import socketserver
 import statistics
 import threading
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,7 +83,8 @@ def stream(rate: int, counters: bool, port: int = 0) -> Recorder:
                 f"stop-on-exit=yes counters={counter_list(counters)} {arguments}")
         if not port:
             return f"{line} >{OUTPUT}"
-        return f"nc 10.0.2.2 {port} -e {line}; nc 10.0.2.2 {port} -e sh -c 'cat >{OUTPUT}'"
+        connect = f"nc 10.0.2.2 {port} -e sh -c 'echo {uuid.uuid4()}"
+        return f"{connect}; {line}'; {connect}; cat >{OUTPUT}'"
     return Recorder(command, stream_samples)
 
 
@@ -89,21 +93,32 @@ def local(rate: int, counters: bool) -> Recorder:
     return Recorder(lambda work: f"{TIMED} gatord {flags} -A {work}", capture_samples)
 
 
+class Keeper(socketserver.StreamRequestHandler):
+    """Takes a line with a key and then a stream, and gives the stream back for the same key."""
+
+    server: "Receiver"
+
+    def handle(self) -> None:
+        key = self.rfile.readline()
+        if key in self.server.streams:
+            self.wfile.write(self.server.streams[key].get())
+        else:
+            self.server.streams[key] = queue.Queue()
+            self.server.streams[key].put(self.rfile.read())
+
+
+class Receiver(socketserver.ThreadingTCPServer):
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), Keeper)
+        self.streams: dict[bytes, queue.Queue[bytes]] = {}
+
+
 @contextlib.contextmanager
 def receiver() -> Iterator[int]:
-    """A port that takes a stream from one connection, and gives it back to the next."""
-    def serve() -> None:
-        with contextlib.suppress(OSError):
-            while True:
-                with server.accept()[0] as sender, sender.makefile("rb") as file:
-                    data = file.read()
-                with server.accept()[0] as taker:
-                    taker.sendall(data)
-
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        threading.Thread(target=serve, daemon=True).start()
-        yield server.getsockname()[1]
-        server.shutdown(socket.SHUT_RDWR)
+    with Receiver() as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server.socket.getsockname()[1]
+        server.shutdown()
 
 
 def run_timed(bench: Bench, lines: Sequence[str], program: str,
@@ -115,7 +130,7 @@ def run_timed(bench: Bench, lines: Sequence[str], program: str,
     return [int(time) for time in boot.text("times").split()], boot.folder
 
 
-def fit(rounds: Sequence[tuple[Run, Run]]) -> Cost:
+def fit(rounds: Sequence[Sequence[Run]]) -> Cost:
     added = statistics.median(long.instructions - short.instructions for short, long in rounds)
     samples = statistics.median(long.samples - short.samples for short, long in rounds)
     per_sample = added / max(samples, 1)
@@ -124,29 +139,34 @@ def fit(rounds: Sequence[tuple[Run, Run]]) -> Cost:
     return Cost(added, samples, per_sample, fixed, size)
 
 
-def compare(bench: Bench, workload: str, lengths: tuple[int, int],
-            recorders: Mapping[str, Recorder]) -> dict[str, Cost]:
-    """Runs all recorders in turn in one boot. workload is a test program, with {} for its length."""
-    works = [f"/tmp/{workload.format(length)}" for length in lengths]
-    # A recorder's first run after boot costs more, and is left out.
+def run_round(bench: Bench, works: Sequence[str],
+              recorders: Mapping[str, Recorder]) -> dict[str, list[Run]]:
+    """Boots once, and runs each of the works alone and then under each recorder in turn."""
     lines = ["insmod /gator.ko"]
+    # A recorder's first run after boot costs more, and is left out.
     for recorder in (perf(1000, True, "-z"), stream(1000, True)):
         lines += [recorder.command("/bin/true"), f"rm -r {OUTPUT} /tmp/times"]
-    for turn in range(bench.rounds):
-        for index, work in enumerate(works):
-            lines.append(f"{TIMED} {work}")
-            for name, recorder in recorders.items():
-                kept = shlex.quote(f"/mnt/{name}-{turn}-{index}.apc")
-                lines += [recorder.command(work), f"cp -r {OUTPUT} {kept}", f"rm -r {OUTPUT}"]
+    for index, work in enumerate(works):
+        lines.append(f"{TIMED} /tmp/{work}")
+        for name, recorder in recorders.items():
+            lines += [recorder.command(f"/tmp/{work}"), f"mv {OUTPUT} '/mnt/{name}-{index}.apc'"]
 
-    all_times, folder = run_timed(bench, lines, workload.split()[0], with_perf=True)
+    all_times, folder = run_timed(bench, lines, works[0].split()[0], with_perf=True)
     times = iter(all_times)
     runs: dict[str, list[Run]] = {name: [] for name in recorders}
-    for turn in range(bench.rounds):
-        for index in range(len(works)):
-            alone = next(times)
-            for name, recorder in recorders.items():
-                path = folder / f"{name}-{turn}-{index}.apc"
-                runs[name].append(Run(next(times) - alone, recorder.samples(path),
-                                      path.stat().st_size))
-    return {name: fit(list(zip(each[::2], each[1::2]))) for name, each in runs.items()}
+    for index in range(len(works)):
+        alone = next(times)
+        for name, recorder in recorders.items():
+            path = folder / f"{name}-{index}.apc"
+            runs[name].append(Run(next(times) - alone, recorder.samples(path), path.stat().st_size))
+    return runs
+
+
+def compare(bench: Bench, workload: str, lengths: tuple[int, int],
+            recorders: Mapping[str, Recorder]) -> dict[str, Cost]:
+    """workload is a test program and its arguments, with {} for its length."""
+    works = [workload.format(length) for length in lengths]
+    # The counts do not depend on how busy this machine is, so the rounds run side by side.
+    with ThreadPoolExecutor() as pool:
+        rounds = list(pool.map(lambda _: run_round(bench, works, recorders), range(bench.rounds)))
+    return {name: fit([runs[name] for runs in rounds]) for name in recorders}

@@ -3,7 +3,7 @@
 
 import functools
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bench import emulated
 from bench.emulated import TIMED, Cost
@@ -14,6 +14,7 @@ from tests.lib.tools import Gator
 
 LENGTHS = (300, 1500)
 MILLION = 1e6
+COUNTERS = {"two counters": True, "no counters": False}
 
 # With the ratio that each must reach. gator records every context switch and `perf record -g`
 # none, so the last compares unlike things; board/switch compares like with like.
@@ -27,30 +28,39 @@ def check_samples(costs: dict[str, Cost], rate: int) -> None:
 
 
 def sampling(workload: str, rate: int, bench: Bench) -> Iterator[Row]:
-    target = WORKLOADS[workload]
+    """Plain perf, the local capture and TCP are measured at the high rate only, to save time."""
+    target, in_full = WORKLOADS[workload], rate == 10000
+    recorders = {}
     with emulated.receiver() as port:
-        recorders = {"local": emulated.local(rate, True), "tcp": emulated.stream(rate, True, port)}
-        for counters in (True, False):
-            recorders[f"gator {counters}"] = emulated.stream(rate, counters)
-            recorders[f"zstd {counters}"] = emulated.perf(rate, counters, "-z")
-            recorders[f"plain {counters}"] = emulated.perf(rate, counters)
+        for label, counters in COUNTERS.items():
+            recorders[f"gator, {label}"] = emulated.stream(rate, counters)
+            recorders[f"zstd, {label}"] = emulated.perf(rate, counters, "-z")
+            if in_full:
+                recorders[f"plain, {label}"] = emulated.perf(rate, counters)
+        if in_full:
+            recorders.update(local=emulated.local(rate, True), tcp=emulated.stream(rate, True, port))
         costs = emulated.compare(bench, workload + " {}", LENGTHS, recorders)
     check_samples(costs, rate)
 
-    for counters, label in ((True, "two counters"), (False, "no counters")):
-        sides = [costs[f"{side} {counters}"] for side in ("gator", "zstd", "plain")]
-        yield Row(f"instructions a sample, {label}", sides[0].per_sample, sides[1].per_sample,
-                  sides[2].per_sample, target)
-    gator, zstd, plain = (costs[f"{side} True"] for side in ("gator", "zstd", "plain"))
-    yield Row("instructions a sample, two counters, gatord -o", costs["local"].per_sample,
-              zstd.per_sample, plain.per_sample, target)
-    yield Row("instructions a sample that TCP adds", costs["tcp"].per_sample - gator.per_sample)
-    yield Row("bytes a sample, two counters", gator.bytes_per_sample, zstd.bytes_per_sample,
-              plain.bytes_per_sample)
-    yield Row("samples compared", gator.samples, zstd.samples, plain.samples)
+    def row(measure: str, figure: Callable[[Cost], float], label: str = "two counters",
+            ours: str | None = None, goal: float | None = None) -> Row:
+        plain = figure(costs[f"plain, {label}"]) if in_full else None
+        return Row(f"{measure}, {label}", figure(costs[ours or f"gator, {label}"]),
+                   figure(costs[f"zstd, {label}"]), plain, goal)
+
+    for label in COUNTERS:
+        yield row("instructions a sample", lambda cost: cost.per_sample, label, goal=target)
+    yield row("bytes a sample", lambda cost: cost.bytes_per_sample, "no counters")
+    yield row("samples compared", lambda cost: cost.samples)
+    if not in_full:
+        return
+    yield row("gatord -o: instructions a sample", lambda cost: cost.per_sample, ours="local",
+              goal=target)
+    yield Row("instructions a sample that TCP adds",
+              costs["tcp"].per_sample - costs["gator, two counters"].per_sample)
     if workload == "deep":
-        yield Row("million instructions to start and stop", gator.fixed / MILLION,
-                  zstd.fixed / MILLION, plain.fixed / MILLION, 0.1)
+        yield row("million instructions to start and stop", lambda cost: cost.fixed / MILLION,
+                  goal=0.1)
         yield Row("the same for gatord -o, with its symbols and images",
                   costs["local"].fixed / MILLION)
 

@@ -36,6 +36,10 @@ define static_agent
 $(call flavour,build/static/$(2),$(3),-isystem .cache/libraries/$(2)/include $$(AGENT_CFLAGS),\
 	.cache/libraries/$(2)/complete)
 
+# These run once for a capture, so their size matters more than their speed.
+build/static/$(2)/xml/%.o: AGENT_CFLAGS += -Os
+build/static/$(2)/daemon/doctor/%.o: AGENT_CFLAGS += -Os
+
 $(1)/gatord: build/static/$(2)/daemon/main.o $(call archives,build/static/$(2),daemon xml protocol)
 	$$(call say,LD) $(3) $$(AGENT_CFLAGS) $$(BASE_LDFLAGS) -static -o $$@.debug $$^ \
 		-L.cache/libraries/$(2)/lib -lxml2 -lz -lm
