@@ -276,7 +276,7 @@ static bool is_image(const struct item *item)
 static int add_to_index(struct gator_collector *collector, const struct item *item, const char *id,
 			struct gator_error *error)
 {
-	const struct gator_identity *identity = &item->wanted.identity;
+	const struct gator_fetch_identity *identity = &item->wanted.identity;
 	char line[GATOR_FETCH_NAME_SIZE + GATOR_BUILD_ID_TEXT + 64];
 	int size;
 
@@ -296,7 +296,7 @@ static int add_to_index(struct gator_collector *collector, const struct item *it
 static int take_identity(struct gator_collector *collector, struct item *item, const uint8_t *body,
 			 size_t size, struct gator_error *error)
 {
-	struct gator_identity *identity = &item->wanted.identity;
+	struct gator_fetch_identity *identity = &item->wanted.identity;
 	char id[GATOR_BUILD_ID_TEXT];
 
 	if (item->state != IDENTIFYING || size != sizeof(*identity))

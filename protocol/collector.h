@@ -16,7 +16,7 @@ struct gator_wanted {
 	enum gator_fetch_object object;
 	const char *path; /* what the target calls it; untrusted */
 	const char *name; /* its file in the capture, such as "images/ID" */
-	struct gator_identity identity;
+	struct gator_fetch_identity identity;
 };
 
 struct gator_collector_options {

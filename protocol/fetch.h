@@ -40,13 +40,13 @@ struct gator_fetch_request {
 
 /* The first byte of a reply. */
 enum gator_fetch_reply {
-	GATOR_FETCH_IDENTITY, /* a struct gator_identity follows */
+	GATOR_FETCH_IDENTITY, /* a struct gator_fetch_identity follows */
 	GATOR_FETCH_DATA,     /* the next bytes */
 	GATOR_FETCH_DONE,
 	GATOR_FETCH_FAILED, /* the reason; none if the capture has no need of the object */
 };
 
-struct gator_identity {
+struct gator_fetch_identity {
 	uint64_t size; /* of an image's file, or of a module in memory */
 	uint64_t base; /* of the kernel or a module */
 	struct gator_build_id id;

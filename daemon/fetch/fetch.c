@@ -140,7 +140,7 @@ bool gator_fetch_busy(const struct gator_fetch *fetch)
 
 /* Opens fetch->file. An image that turns out to be no ELF file may be anyone's secret. */
 static int open_file(struct gator_fetch *fetch, const struct gator_fetch_request *request,
-		     struct gator_identity *identity, struct gator_error *error)
+		     struct gator_fetch_identity *identity, struct gator_error *error)
 {
 	struct stat status;
 
@@ -170,7 +170,7 @@ static int open_file(struct gator_fetch *fetch, const struct gator_fetch_request
  * returns an enum gator_fetch_reply or a negative errno.
  */
 
-static int give_identity(struct gator_fetch *fetch, const struct gator_identity *identity,
+static int give_identity(struct gator_fetch *fetch, const struct gator_fetch_identity *identity,
 			 size_t *size)
 {
 	*size = sizeof(*identity);
@@ -181,7 +181,7 @@ static int give_identity(struct gator_fetch *fetch, const struct gator_identity 
 static int step_file(struct gator_fetch *fetch, const struct gator_fetch_request *request,
 		     size_t *size, struct gator_error *error)
 {
-	struct gator_identity identity = { 0 };
+	struct gator_fetch_identity identity = { 0 };
 	int result = fetch->started ? 0 : open_file(fetch, request, &identity, error);
 	off_t left = fetch->end - fetch->offset;
 	ssize_t got;
@@ -203,7 +203,7 @@ static int step_kernel(struct gator_fetch *fetch, const struct gator_fetch_reque
 		       size_t *size, struct gator_error *error)
 {
 	const char *module = request->object == GATOR_FETCH_MODULE ? request->name : NULL;
-	struct gator_identity identity;
+	struct gator_fetch_identity identity;
 	int result = -ENOENT;
 
 	if (request->verb == GATOR_FETCH_IDENTIFY) {

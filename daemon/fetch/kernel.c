@@ -13,7 +13,7 @@
 
 struct gator_module_symbols {
 	struct gator_module_symbols *next;
-	struct gator_identity identity;
+	struct gator_fetch_identity identity;
 	struct gator_buffer text;
 	enum {
 		UNREAD,
@@ -74,7 +74,7 @@ static void read_build_id(const char *path, struct gator_build_id *id)
 	close(fd);
 }
 
-static int identify_kernel(struct gator_identity *identity, struct gator_error *error)
+static int identify_kernel(struct gator_fetch_identity *identity, struct gator_error *error)
 {
 	FILE *file = fopen(KALLSYMS, "re");
 	char line[LINE_SIZE];
@@ -94,7 +94,7 @@ static int identify_kernel(struct gator_identity *identity, struct gator_error *
 }
 
 /* Finds "NAME SIZE USES USERS STATE ADDRESS". The name reaches a path only once it is found. */
-static int identify_module(const char *name, struct gator_identity *identity,
+static int identify_module(const char *name, struct gator_fetch_identity *identity,
 			   struct gator_error *error)
 {
 	FILE *file = fopen("/proc/modules", "re");
@@ -134,12 +134,12 @@ static struct gator_module_symbols *find_module(const struct gator_kernel *kerne
 }
 
 int gator_kernel_identify(struct gator_kernel *kernel, const char *module,
-			  struct gator_identity *identity, struct gator_error *error)
+			  struct gator_fetch_identity *identity, struct gator_error *error)
 {
 	struct gator_module_symbols *known;
 	int result;
 
-	*identity = (struct gator_identity){ 0 };
+	*identity = (struct gator_fetch_identity){ 0 };
 	if (!module) {
 		result = identify_kernel(identity, error);
 		kernel->base = identity->base;
@@ -161,7 +161,7 @@ int gator_kernel_identify(struct gator_kernel *kernel, const char *module,
 /* Whether the module that is loaded now, wherever it lies, is the one that was identified. */
 static bool is_still_loaded(struct gator_module_symbols *module)
 {
-	struct gator_identity now = { 0 };
+	struct gator_fetch_identity now = { 0 };
 	struct gator_error ignored;
 
 	if (identify_module(module->name, &now, &ignored) ||

@@ -22,7 +22,7 @@ struct gator_kernel {
 
 /* @module is NULL for the kernel itself, here and below. */
 int gator_kernel_identify(struct gator_kernel *kernel, const char *module,
-			  struct gator_identity *identity, struct gator_error *error);
+			  struct gator_fetch_identity *identity, struct gator_error *error);
 
 /*
  * Writes the next of its symbols into the *size bytes at @out, at least 4 KiB, and sets *size,

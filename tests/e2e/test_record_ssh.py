@@ -124,6 +124,7 @@ def test_ctrl_c_spares_a_connection_that_ssh_shares(start_target, tmp_path):
         (target.folder / "id").unlink()
         with gator.start("record", target.address, "-o", capture, "--", "split", ENDLESS,
                          cwd=tmp_path) as recorder:
+            recorder.wait_for("recording split")
             wait_for_samples(gator, capture)
             os.killpg(recorder.pid, signal.SIGINT)
             assert recorder.wait() == 0, recorder.output

@@ -90,7 +90,7 @@ void fuzz_make_seeds(void)
 		.name = ELF_NOTE_GNU,
 		.id = "../../x",
 	};
-	const struct gator_identity identity = { sizeof(image), 0x8000, { 8, "../../x" } };
+	const struct gator_fetch_identity identity = { sizeof(image), 0x8000, { 8, "../../x" } };
 	g_autoptr(GByteArray) seed = g_byte_array_new();
 	const uint32_t pid = 100;
 

@@ -329,8 +329,8 @@ END_TEST
 
 START_TEST(replies_out_of_place_are_refused)
 {
-	uint8_t reply[1 + sizeof(struct gator_identity)] = { GATOR_FETCH_DATA };
-	const struct gator_identity too_long = { .id.size = GATOR_BUILD_ID_MAX + 1 };
+	uint8_t reply[1 + sizeof(struct gator_fetch_identity)] = { GATOR_FETCH_DATA };
+	const struct gator_fetch_identity too_long = { .id.size = GATOR_BUILD_ID_MAX + 1 };
 
 	ck_assert_int_eq(gator_collector_receive(collector, reply, 2, &error), -EPROTO);
 	ck_assert(!gator_collector_step(collector, &error));
