@@ -19,3 +19,11 @@ build/gen/page.c: tools/make-page $(PAGE_LIBRARIES)/unpacked $(wildcard host/web
 .PHONY: lint-page
 lint-page: $(PAGE_LIBRARIES)/unpacked
 	@$(if $(filter host/web/page/%,$(LINT_FILES)),tsc --project host/web/page)
+
+# Installing Debian's Prometheus would start it as a service, so the tests only unpack it.
+TEST_NEEDS += build/prometheus
+build/prometheus: .cache/prometheus.deb
+	$(call say,UNPACK) rm -rf $@ $@.part && dpkg-deb -x $< $@.part && mv $@.part $@
+
+.cache/prometheus.deb:
+	$(call say,FETCH) cd $(@D) && apt-get -qq download prometheus && mv prometheus_*.deb $(@F)

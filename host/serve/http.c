@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #define REQUEST_MS "10000"
+#define KNOCK_MS 20
 #define UNAUTHORIZED 401
 
 struct gator_http {
@@ -136,13 +137,30 @@ static void *stop_server(void *data)
 	return NULL;
 }
 
+/* A connection makes the library look at its stop flag now, and not in two seconds. */
+static gboolean knock(void *origin)
+{
+	g_autoptr(GSocketClient) client = g_socket_client_new();
+	GSocketConnection *connection;
+
+	g_socket_client_set_enable_proxy(client, FALSE);
+	g_socket_client_set_timeout(client, 1);
+	connection = g_socket_client_connect_to_uri(client, origin, 0, NULL, NULL);
+	g_clear_object(&connection);
+	return G_SOURCE_REMOVE;
+}
+
 void gator_http_stop(struct gator_http *http)
 {
 	/* mg_stop() waits for handlers, which may be waiting for the main thread. */
 	GThread *thread = g_thread_new("stop", stop_server, http);
+	g_autoptr(GSource) timer = g_timeout_source_new(KNOCK_MS);
 
+	g_source_set_callback(timer, knock, http->origin, NULL);
+	g_source_attach(timer, NULL);
 	while (!g_atomic_int_get(&http->stopped))
 		g_main_context_iteration(NULL, TRUE);
+	g_source_destroy(timer);
 	g_thread_join(thread);
 	g_free(http->origin);
 	g_free(http);

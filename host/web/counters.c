@@ -8,6 +8,8 @@
 #define DENSE 2000
 /* A state becomes a level: the share of the time with any activity. */
 #define ACTIVE 10000
+/* Counters that no sample or switch carries are read at least this often. */
+#define POLL_INTERVAL ((int64_t)GATOR_NS_PER_S / 10)
 
 struct writer {
 	const struct gator_export *job;
@@ -48,6 +50,40 @@ static void merge_amounts(struct writer *writer, const struct gator_point *first
 	add_point(writer, last->time, sum);
 }
 
+/* The time of the last item before @time, or 0. Sets *met if there is one at @time itself. */
+static int64_t time_before(const GArray *timeline, int64_t time, bool *met)
+{
+	const struct gator_point *items = (const void *)timeline->data;
+	size_t index = gator_timeline_find(timeline, time);
+
+	*met |= index < timeline->len && items[index].time == time;
+	return index ? items[index - 1].time : 0;
+}
+
+/* Repeated zeros are left out of a capture, so after a zero a delta began at the last reading. */
+static int64_t last_reading(const struct gator_model *model, uint32_t number, int64_t time)
+{
+	const struct gator_cpu *cpu = number < model->cpus->len ? model->cpus->pdata[number] : NULL;
+	bool carried = false;
+	int64_t tick = cpu ? time_before(cpu->ticks, time, &carried) : 0;
+	int64_t turn = cpu ? time_before(cpu->turns, time, &carried) : 0;
+
+	return carried ? MAX(tick, turn) : time - POLL_INTERVAL;
+}
+
+/* Adds the zero that ends a quiet stretch before @point, which is not the series' first. */
+static void end_quiet(struct writer *writer, const struct gator_series *series,
+		      const struct gator_point *point)
+{
+	int64_t time;
+
+	if (point[-1].value)
+		return;
+	time = last_reading(writer->job->model, series->cpu, point->time);
+	if (time > point[-1].time)
+		add_point(writer, time, 0);
+}
+
 /* The last level stays apart, since it may hold for long. */
 static void merge_levels(struct writer *writer, const struct gator_metric *metric,
 			 const struct gator_point *first, const struct gator_point *last)
@@ -81,6 +117,8 @@ static json_t *write_series(struct writer *writer, const struct gator_metric *me
 	while (next < end) {
 		const struct gator_point *first = point_at(series, next++);
 
+		if (metric->kind == GATOR_VALUE_DELTA && next > 1)
+			end_quiet(writer, series, first);
 		while (next < end &&
 		       point_at(series, next)->time - first->time < writer->resolution)
 			next++;

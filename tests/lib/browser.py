@@ -53,6 +53,9 @@ class Browser:
     def text(self, selector: str) -> str:
         return "\n".join(self.texts(selector))
 
+    def expect(self, selector: str, text: str) -> None:
+        wait_until(lambda: text in self.text(selector), f"{text!r} in {selector}", 60)
+
     def evaluate(self, body: str) -> Any:
         """Runs the body of an async function, in which `view` is the page's state."""
         return self.driver.execute_script(

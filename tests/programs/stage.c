@@ -1,56 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * usage: stage [ROUNDS]
- * Something to watch: each round decodes, then renders, then rests, with annotations, beside a
- * thread whose name is markup. With 0 rounds it goes on until it is ended.
+ * Something to watch, which takes cues. One thread keeps rehearse() busy for a part of the time.
+ * For each line of input the other emits a marker with that text, causes exactly PAGES page faults
+ * and answers "done". It ends with its input.
  */
-#include <sys/prctl.h>
+#include <stdio.h>
+#include <sys/mman.h>
 
 #include "gator_annotate.h"
 #include "tests/programs/work.h"
 
-#define MARKUP "</script><b>"
+#define PAGES 10000
 
-static FRAME void decode(void)
-{
-	spin(200000000);
-}
-
-static FRAME void render(void)
-{
-	spin(100000000);
-}
-
-static FRAME void assist(void)
+static FRAME void rehearse(void)
 {
 	spin(10000000);
 }
 
-static void *assistant(void *unused)
+static void *company(void *unused)
 {
-	prctl(PR_SET_NAME, MARKUP);
 	for (;;) {
-		assist();
+		gator_annotate_enabled();
+		rehearse();
 		usleep(20000);
 	}
 	return unused;
 }
 
-int main(int argc, char **argv)
+static FRAME void touch_pages(void)
 {
-	unsigned long rounds = number_argument(argc, argv, 1, 5);
+	size_t page = (size_t)getpagesize();
+	char *pages =
+		mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (pages == MAP_FAILED)
+		err(1, "cannot map pages");
+	madvise(pages, PAGES * page, MADV_NOHUGEPAGE);
+	for (size_t i = 0; i < PAGES; i++)
+		((volatile char *)pages)[i * page] = 1;
+	munmap(pages, PAGES * page);
+}
+
+int main(void)
+{
+	char line[256];
 	pthread_t thread;
 
-	if (pthread_create(&thread, NULL, assistant, NULL))
+	if (pthread_create(&thread, NULL, company, NULL))
 		errx(1, "cannot start a thread");
-	for (unsigned long round = 1; !rounds || round <= rounds; round++) {
-		gator_annotate_marker("round " MARKUP);
-		gator_annotate_counter("rounds \"done\"\\\n", (int64_t)round);
-		gator_annotate_begin("decoding");
-		decode();
-		gator_annotate_end();
-		render();
-		usleep(100000);
+	while (fgets(line, sizeof(line), stdin)) {
+		line[strcspn(line, "\n")] = '\0';
+		gator_annotate_marker(line);
+		touch_pages();
+		puts("done");
+		fflush(stdout);
 	}
 	return 0;
 }

@@ -100,6 +100,14 @@ function addRatios(charts, ratios) {
 }
 
 /**
+ * "Linux_meminfo_memfree" reads as "memfree", and "Linux_net_rx" as "net rx".
+ * @param {import("gator/chunk").MetricHead} metric
+ */
+function titleOf({ label }) {
+	return label.startsWith("Linux_") ? label.replace(/^Linux_(meminfo_)?/, "").replaceAll("_", " ") : label;
+}
+
+/**
  * One chart for each label, so an event is compared across clusters.
  * @param {View} view
  */
@@ -110,7 +118,7 @@ export function chartsOf(view) {
 		for (const [key, series] of metric.lines) {
 			if (metric.loss && !series.sums.last)
 				continue;
-			let title = metric.label + (series.process ? " by process" : "");
+			let title = titleOf(metric) + (series.process ? " by process" : "");
 			if (groups.get(title)?.series.has(key))
 				title += ` (${metric.name})`;
 			const group = intern(groups, title, () => ({ metric, series: new Map() }));

@@ -99,7 +99,8 @@ export function addControls(view) {
 		const step = view.width / 200;
 		if (head) {
 			document.title = `${head.title} – gator`;
-			byId("title").textContent = head.title;
+			byId("title").textContent = head.title.replace(/^[^\s']*\//, "");
+			byId("title").title = head.title;
 			setList("facts", head.facts);
 			setList("warnings", head.warnings);
 		}

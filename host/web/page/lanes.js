@@ -153,7 +153,8 @@ function lengthOf(spans, index) {
 export function cpuRow(view, cpu) {
 	const painter = new Painter(view);
 	const name = `CPU ${cpu.number}`;
-	const { label, update } = scopeLabel(view, { cpu: cpu.number, label: name }, name, cpu.core, cpu.runs);
+	const { label, update } = scopeLabel(view, { cpu: cpu.number, label: name }, name,
+		cpu.core === "CPU" ? "" : cpu.core, cpu.runs);
 	const { threads } = view.store;
 	/** @type {string[]} */
 	const colours = [];

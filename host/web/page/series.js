@@ -54,7 +54,8 @@ export class Series {
 	mean(from, to) {
 		// A counter's very first amount has no known interval, and so no rate.
 		const start = this.kind === "incident" ? from : Math.max(from, this.times.values[0] + 1);
-		const end = this.kind === "delta" ? Math.min(to, this.times.last) : to;
+		// After a zero, more zeros are left out. After any other delta the next is still to come.
+		const end = this.kind === "delta" && this.values.last ? Math.min(to, this.times.last) : to;
 		if (!(start < end))
 			return NaN;
 		const mean = (this.sumAt(end) - this.sumAt(start)) / (end - start);
