@@ -83,7 +83,7 @@ def test_pprof_names_the_hot_function_beside_broken_targets(gatord, tmp_path):
         mute = f"127.0.0.1:{listener.getsockname()[1]}"
         with Serve(tmp_path, mute, dead, frozen.address, good.address, "-i", stage.pid,
                    "--window", 2) as serve:
-            serve.wait_for(" is up", 2)
+            wait_until(lambda: serve.output.count(" is up") == 2, "two to be up", 20)
             frozen.process.send_signal(signal.SIGSTOP)
             path = "/debug/pprof/profile?target="
             wait_until(lambda: b"rehearse" in run(

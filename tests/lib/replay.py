@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 HEADER = struct.Struct("<BI")
 REQUEST, START, STOP, DISCONNECT, SETTINGS, SIDE = 0, 2, 3, 4, 64, 65
 XML, DATA, ACK, COMPACT = 1, 3, 4, 64
-FETCH, FETCH_FAILED = 32, FAILED_CODE
+FETCH, FETCH_FAILED = 32, 3
 
 
 def message(code: int, body: bytes = b"") -> bytes:
