@@ -83,7 +83,7 @@ def test_pprof_names_the_hot_function_beside_broken_targets(gatord, tmp_path):
         mute = f"127.0.0.1:{listener.getsockname()[1]}"
         with Serve(tmp_path, mute, dead, frozen.address, good.address, "-i", stage.pid,
                    "--window", 2) as serve:
-            wait_until(lambda: serve.output.count(" is up") == 2, "two to be up", 20)
+            wait_until(lambda: serve.output.count(" is up") == 2, "two to be up")
             frozen.process.send_signal(signal.SIGSTOP)
             path = "/debug/pprof/profile?target="
             wait_until(lambda: b"rehearse" in run(
@@ -115,7 +115,7 @@ def test_names_from_a_target_stay_text(tmp_path):
                               b'sample_rate="1000" cores="1"/></captured>'},
                 [(0, DATA, frame) for frame in (made.summary(), *made.frames)])
     with Players(tape, 1) as players, Serve(tmp_path, *players.addresses, "-C", "none") as serve:
-        wait_until(lambda: serve.values("gator_events_total") == [7], "the counter", 20)
+        wait_until(lambda: serve.values("gator_events_total") == [7], "the counter")
         assert len(serve.values("gator_target_up")) == 1
         check_metrics(serve)
 

@@ -50,10 +50,10 @@ def record(port: int, seconds: float, **settings: object) -> Tape:
             tape.documents[kind] = ask(REQUEST, b'<request type="%s"/>' % kind, XML)
         link.sendall(message(START))
         start = time.monotonic()
-        while time.monotonic() - start < seconds:
-            body = receive()
-            assert body[0] == COMPACT, body
-            tape.responses.append((time.monotonic() - start, *body))
+        threading.Timer(seconds, link.sendall, [message(STOP)]).start()
+        while (response := receive())[0] == COMPACT:
+            tape.responses.append((time.monotonic() - start, *response))
+        assert response == (DATA, b""), response
         link.sendall(message(DISCONNECT))
     return tape
 
