@@ -5,7 +5,7 @@
 
 #define READ_WAIT_US (G_USEC_PER_SEC / 2)
 #define SILENCE_US (3 * (int64_t)G_USEC_PER_SEC)
-#define END_WAIT_US (3 * (int64_t)G_USEC_PER_SEC)
+#define END_WAIT_US (5 * (int64_t)G_USEC_PER_SEC)
 
 struct entry {
 	GBytes *chunk;
@@ -117,10 +117,14 @@ const char *gator_history_read(struct gator_history *history, uint64_t *next, GB
 	}
 	*next = history->added;
 	state = state_of(history);
-	if (history->final_state) {
-		history->final_read = true;
-		g_cond_broadcast(&history->changed);
-	}
 	g_mutex_unlock(&history->lock);
 	return state;
+}
+
+void gator_history_delivered(struct gator_history *history, const char *state)
+{
+	g_mutex_lock(&history->lock);
+	history->final_read |= state == history->final_state;
+	g_cond_broadcast(&history->changed);
+	g_mutex_unlock(&history->lock);
 }

@@ -24,5 +24,7 @@ void gator_history_end(struct gator_history *history, const char *state);
  * "waiting", "live", "silent", or the final one.
  */
 const char *gator_history_read(struct gator_history *history, uint64_t *next, GByteArray *out);
+/* Says that a reader has been sent the @state that it was given. */
+void gator_history_delivered(struct gator_history *history, const char *state);
 
 #endif

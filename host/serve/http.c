@@ -53,6 +53,19 @@ void gator_request_refuse(const struct gator_request *request, int status, const
 		text->str, text->len);
 }
 
+struct job {
+	const struct gator_http_options *options;
+	const struct gator_request *request;
+};
+
+static void *run_handler(void *data)
+{
+	const struct job *job = data;
+
+	job->options->handle(job->options->context, job->request);
+	return NULL;
+}
+
 static int on_request(struct mg_connection *connection)
 {
 	const struct mg_request_info *info = mg_get_request_info(connection);
@@ -68,8 +81,9 @@ static int on_request(struct mg_connection *connection)
 		gator_request_refuse(&request, 405, "only GET is served");
 	else if (!query)
 		gator_request_refuse(&request, 400, "the query is not of the form NAME=VALUE&...");
-	else
-		http->options.handle(http->options.context, &request);
+	else /* The library's own threads have too small a stack for reading DWARF. */
+		g_thread_join(g_thread_new("request", run_handler,
+					   &(struct job){ &http->options, &request }));
 	return 1;
 }
 

@@ -105,6 +105,7 @@ static void reply_chunks(const struct live *live, const struct gator_request *re
 		g_strdup_printf("Gator-Next: %" PRIu64 "\r\nGator-State: %s\r\n", next, state);
 
 	gator_request_reply(request, "application/octet-stream", headers, body->data, body->len);
+	gator_history_delivered(live->history, state);
 }
 
 static void handle(void *context, const struct gator_request *request)

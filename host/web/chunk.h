@@ -8,7 +8,7 @@
  *
  *   the call tree   for each node from 1: the distance to its parent, and its function
  *   for each CPU    of its samples: steps in time (microseconds), nodes (0 for thread 0), threads,
- *                   and the amounts of each counter that was read at samples;
+ *                   and the amounts of each counter that was read at samples (see samples.c);
  *                   of its runs: the pauses before them, lengths, threads, and how they ended
  *   for each series steps in time, and values
  */

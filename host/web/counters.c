@@ -4,7 +4,7 @@
 #include "host/web/parts.h"
 
 /* The series that have more than DENSE points share this many. */
-#define POINTS_BUDGET 800000
+#define POINTS_BUDGET 300000
 #define DENSE 2000
 /* A state becomes a level: the share of the time with any activity. */
 #define ACTIVE 10000

@@ -2,6 +2,10 @@
 /* A chunk's call tree, samples and runs. */
 #include "host/web/parts.h"
 
+/* Past this many samples, their counter amounts are rounded to five bits: see add_rounded(). */
+#define EXACT_SAMPLES_MAX 200000
+#define MANTISSA_BITS 4
+
 /* How a run ended, beyond enum gator_switch_reason. */
 enum {
 	LEFT_UNKNOWN = GATOR_SWITCH_IO + 1,
@@ -37,6 +41,7 @@ struct writer {
 	struct gator_table call_nodes;	     /* by the process's node and the call */
 	GArray *path;
 	GArray *nameless;
+	GArray *remainders; /* uint64_t for each function and counter; NULL if amounts are exact */
 
 	/* The CPU under way. */
 	GString *columns[COLUMNS];
@@ -44,6 +49,7 @@ struct writer {
 	size_t runs;
 	int64_t sample_time;
 	int64_t run_end;
+	int64_t codes[GATOR_COLUMNS_MAX];
 };
 
 static uint32_t lookup(const struct gator_table *table, uint64_t key)
@@ -186,6 +192,33 @@ static void guess_run(struct writer *writer, const struct gator_hit *hit)
 	add_run(writer, &run);
 }
 
+/*
+ * Writes each amount as a small floating-point code, less the code before it. What is cut off goes
+ * to the function's next sample, so its sum over any range is out by less than a sixteenth of one
+ * sample's amount. This halves a long capture's page.
+ */
+static void add_rounded(struct writer *writer, const struct gator_hit *hit)
+{
+	struct gator_symbols *symbols = writer->job->symbols;
+	uint32_t call = hit->thread->tid ? gator_symbols_call(symbols, hit->stack) : 0;
+	const struct gator_call *calls = (void *)gator_symbols_calls(symbols)->data;
+	size_t count = writer->counters.count;
+	size_t first = (call ? calls[call].function->index + 1 : 0) * count;
+
+	if (writer->remainders->len < first + count)
+		g_array_set_size(writer->remainders, first + count);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t *rest = gator_array_at(writer->remainders, uint64_t, first + i);
+		uint64_t amount = *rest + MAX(hit->amounts[i], 0);
+		int shift = MAX(63 - __builtin_clzll(amount | 1) - MANTISSA_BITS, 0);
+		int64_t code = (shift << MANTISSA_BITS) + (int64_t)(amount >> shift);
+
+		*rest = amount - (amount >> shift << shift);
+		gator_column_add(writer->columns[SAMPLE_AMOUNTS + i], code - writer->codes[i]);
+		writer->codes[i] = code;
+	}
+}
+
 static void add_sample(void *context, const struct gator_hit *hit)
 {
 	struct writer *writer = context;
@@ -196,8 +229,11 @@ static void add_sample(void *context, const struct gator_hit *hit)
 			 hit->thread->tid ? sample_node(writer, hit) : 0);
 	gator_column_add(writer->columns[SAMPLE_THREADS],
 			 thread_number(writer, hit->thread, hit->process));
-	for (size_t i = 0; i < writer->counters.count; i++)
-		gator_column_add(writer->columns[SAMPLE_AMOUNTS + i], hit->amounts[i]);
+	if (writer->remainders)
+		add_rounded(writer, hit);
+	else
+		for (size_t i = 0; i < writer->counters.count; i++)
+			gator_column_add(writer->columns[SAMPLE_AMOUNTS + i], hit->amounts[i]);
 	if (writer->period)
 		guess_run(writer, hit);
 	writer->sample_time = time;
@@ -215,6 +251,7 @@ static json_t *write_cpu(struct writer *writer, uint32_t number, GString *body)
 	filter.cpus = only;
 	writer->samples = writer->runs = 0;
 	writer->sample_time = writer->run_end = 0;
+	memset(writer->codes, 0, sizeof(writer->codes));
 	gator_each_sample(model, &filter, &writer->counters, add_sample, writer);
 	gator_each_run(model, &filter, NULL, add_run, writer);
 	for (size_t i = 0; i < COLUMNS; i++)
@@ -233,6 +270,19 @@ static int64_t guessing_period(const struct gator_model *model)
 	return (int64_t)(GATOR_NS_PER_S / model->rate);
 }
 
+static size_t count_samples(const struct gator_export *job)
+{
+	size_t samples = 0;
+
+	for (size_t i = 0; i < job->model->cpus->len; i++) {
+		const GArray *ticks = ((const struct gator_cpu *)job->model->cpus->pdata[i])->ticks;
+
+		samples += gator_timeline_find(ticks, job->filter.to) -
+			   gator_timeline_find(ticks, job->filter.from);
+	}
+	return samples;
+}
+
 static json_t *list_counters(const struct gator_columns *counters)
 {
 	json_t *list = json_array();
@@ -249,6 +299,7 @@ static json_t *list_counters(const struct gator_columns *counters)
 GArray *gator_part_samples(const struct gator_export *job, json_t *head, GString *body)
 {
 	g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	g_autoptr(GArray) remainders = g_array_new(FALSE, TRUE, sizeof(uint64_t));
 	g_autoptr(GString) tree = g_string_new(NULL);
 	struct writer writer = {
 		.job = job,
@@ -257,6 +308,7 @@ GArray *gator_part_samples(const struct gator_export *job, json_t *head, GString
 		.functions = json_array(),
 		.tree = tree,
 		.path = path,
+		.remainders = count_samples(job) > EXACT_SAMPLES_MAX ? remainders : NULL,
 		.nameless = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
 	};
 	gssize start = (gssize)body->len;
@@ -269,7 +321,8 @@ GArray *gator_part_samples(const struct gator_export *job, json_t *head, GString
 		if (gator_filter_has_cpu(&job->filter, cpu))
 			append(cpus, write_cpu(&writer, cpu, body));
 	g_string_insert_len(body, start, tree->str, (gssize)tree->len);
-	json_object_update_new(head, json_pack("{so so so so sI sb}", "cpus", cpus, "threads",
+	json_object_update_new(head, json_pack("{so so so so sI sb sb}", "rounded",
+					       writer.remainders != NULL, "cpus", cpus, "threads",
 					       writer.threads, "functions", writer.functions,
 					       "columns", list_counters(&writer.counters), "nodes",
 					       (json_int_t)writer.nodes, "runsEstimated",

@@ -170,3 +170,16 @@ def test_filters(show):
 
 def test_empty_capture(show):
     assert show(MadeCapture()).text("#samples") == "0 samples"
+
+
+def test_rounded_amounts_of_a_long_capture_add_up(show):
+    made = MadeCapture()
+    cycles = made.counter(20, "ARMv8_Cortex_A53_ccnt")
+    made.thread(0, 10, "app")
+    stacks = [made.kernel_stack(name) for name in ("dear", "cheap")]
+    for tick in range(202_000):
+        made.values(tick * MS, {cycles: (1_234_567, 41)[tick % 2]})
+        made.sample(tick * MS, 10, stacks[tick % 2])
+    page = show(made)
+    assert page.evaluate("return view.store.head.rounded")
+    assert page.texts("#functions td:last-child") == ["125 G", "4.14 M"]

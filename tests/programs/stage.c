@@ -30,8 +30,8 @@ static void *company(void *unused)
 static FRAME void touch_pages(void)
 {
 	size_t page = (size_t)getpagesize();
-	char *pages =
-		mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages = mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
 
 	if (pages == MAP_FAILED)
 		err(1, "cannot map pages");

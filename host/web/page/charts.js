@@ -236,7 +236,7 @@ export function chartRow(view, chart) {
 		axes: [{ show: false }, { show: false }],
 		series: [{}, ...chart.lines.map(line => ({
 			stroke: colour(line),
-			fill: colour(line) + (chart.lines.length > 1 ? "10" : "30"),
+			fill: chart.lines.length > 1 ? undefined : `${colour(line)}30`,
 			width: 1.25,
 			points: { show: false },
 		}))],

@@ -36,6 +36,7 @@
  * @property {string[]} facts
  * @property {string[]} warnings
  * @property {boolean} processScope
+ * @property {boolean} rounded whether the samples' amounts are steps between floating-point codes
  * @property {boolean} runsEstimated
  * @property {{label: string, units: string, scale: number}[]} columns
  * @property {[name: string, library: string, kind: string][]} functions

@@ -13,6 +13,7 @@ import { duration, percent } from "gator/format";
 const HEIGHT = 22;
 const MARGIN = 2;
 const BAR = HEIGHT - 2 * MARGIN;
+const WAIT_PIXELS = 3;
 const NOTES_DESCRIBED = 8;
 export const WAITS = ["asleep", "waiting for a CPU", "waiting for I/O"];
 
@@ -25,15 +26,19 @@ class Painter {
 	/** @param {View} view */
 	constructor(view) {
 		this.view = view;
+		this.canvas.width = 0;
 		this.canvas.style.height = `${HEIGHT}px`;
 	}
 
 	/** @param {number} width */
 	clear(width) {
 		this.width = width;
-		this.canvas.width = Math.round(width * devicePixelRatio);
-		this.canvas.height = Math.round(HEIGHT * devicePixelRatio);
-		this.context.scale(devicePixelRatio, devicePixelRatio);
+		if (this.canvas.width !== Math.round(width * devicePixelRatio)) {
+			this.canvas.width = Math.round(width * devicePixelRatio);
+			this.canvas.height = Math.round(HEIGHT * devicePixelRatio);
+		}
+		this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+		this.context.clearRect(0, 0, width, HEIGHT);
 		this.context.font = this.view.theme.font;
 		this.context.textBaseline = "middle";
 	}
@@ -98,7 +103,7 @@ class Painter {
 					x += whole - 1;
 					after = spans.before(this.time(x + 1));
 				} else {
-					const height = Math.max(BAR * (after - before) / pixel, 1.5);
+					const height = Math.max(Math.round(BAR * (after - before) / pixel), 2);
 					this.box(colour(tag), x, 1, MARGIN + BAR - height, height);
 				}
 			}
@@ -125,8 +130,10 @@ function scopeLabel(view, scope, name, detail, runs) {
 		label,
 		update() {
 			const { from, to } = view.profiled;
-			share.textContent = to > from ? percent((runs.before(to) - runs.before(from)) / (to - from)) : "";
-			label.setAttribute("aria-pressed", String(chosen()));
+			const busy = to > from ? percent((runs.before(to) - runs.before(from)) / (to - from)) : "";
+			if (share.textContent !== busy)
+				share.textContent = busy;
+			label.ariaPressed = String(chosen());
 		},
 	};
 }
@@ -212,7 +219,7 @@ export function threadRow(view, thread) {
 			painter.clear(width);
 			for (let x = 0; x < width; x++) {
 				const wait = waitAt(runs, painter.time(x + 0.5));
-				const pixels = Math.max(Math.round(painter.x(wait.end)) - x, 1);
+				const pixels = Math.max(Math.round(painter.x(wait.end)) - x, WAIT_PIXELS);
 				if (wait.reason < WAITS.length)
 					painter.box(view.theme.waits[wait.reason], x, pixels, HEIGHT / 2 - 3, 6);
 				x += pixels - 1;

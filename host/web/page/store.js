@@ -23,6 +23,12 @@ export const Left = { SLEEP: 0, PREEMPT: 1, IO: 2, UNKNOWN: 3, GAP: 4 };
  * @typedef {{start: number, end: number, thread: number, left: number}} Run
  */
 
+/** The amount for each floating-point code. */
+const AMOUNTS = Float64Array.from({ length: 1024 }, (_, code) => {
+	const shift = Math.max((code >> 4) - 1, 0);
+	return (code - 16 * shift) * 2 ** shift;
+});
+
 export class Cpu {
 	core = "";
 	times = new Column(Float64Array);
@@ -151,15 +157,16 @@ export class Store {
 		const first = cpu.times.length;
 		cpu.times.reserve(count);
 		for (let i = 0, time = 0; i < count; i++)
-			cpu.times.push(time += chunk.next() * 1000);
+			cpu.times.values[cpu.times.length++] = time += chunk.next() * 1000;
 		addRenumbered(cpu.nodes, chunk, count, nodes);
 		addRenumbered(cpu.threads, chunk, count, threads);
 		for (const { label, scale } of chunk.head.columns) {
 			const amounts = intern(cpu.amounts, label, () => new Column(Float64Array));
 			amounts.reserve(first + count - amounts.length);
 			amounts.length = first;
-			for (let i = 0; i < count; i++)
-				amounts.push(chunk.next() * scale);
+			for (let i = 0, code = 0; i < count; i++)
+				amounts.values[amounts.length++] =
+					scale * (chunk.head.rounded ? AMOUNTS[code += chunk.next()] : chunk.next());
 		}
 	}
 

@@ -155,7 +155,7 @@ export class Timeline {
 		const pixels = Math.max(byId("overlay").clientWidth, 1);
 		const inSight = [...this.rows.values()].filter(row => {
 			const place = row.line.getBoundingClientRect();
-			return place.bottom > frame.top - 60 && place.top < frame.bottom + 60;
+			return place.bottom > frame.top && place.top < frame.bottom;
 		});
 		for (const row of inSight)
 			row.draw(pixels);
