@@ -222,8 +222,8 @@ void gator_model_drop(struct gator_model *model, int64_t time)
 			trim(((struct gator_series *)metric->series->pdata[j])->points, time, 1);
 	}
 	gator_stacks_collect(store);
-	gator_notes_drop(store, time);
 	gator_threads_drop(store, time);
+	gator_notes_drop(store, time);
 }
 
 uint64_t gator_model_samples(const struct gator_model *model)

@@ -386,19 +386,42 @@ void gator_notes_settle(struct gator_store *store)
 	notes->unsorted = notes->renamed = false;
 }
 
-/* Ends the text of a thread that has gone, which nothing else would. */
-static void end_orphan(void *key, G_GNUC_UNUSED void *value, void *data)
+/* Channels and groups are the places that belong to a thread. */
+static bool has_gone(const struct gator_model *model, const struct place *place)
 {
-	const struct gator_model *model = data;
-	struct place *place = key;
+	return place->key.kind <= PLACE_GROUP && place->key.owner &&
+	       !gator_model_thread(model, place->key.owner, model->end)->tid;
+}
 
-	if (place->open && place->open->tid &&
-	    !gator_model_thread(model, place->open->tid, model->end)->tid)
-		end_note(place, place->open->time);
+static void end_orphan(void *place, G_GNUC_UNUSED void *value, void *model)
+{
+	if (has_gone(model, place))
+		end_note(place, 0);
+}
+
+struct sweep {
+	const struct gator_model *model;
+	GHashTable *owners; /* the threads that still have notes */
+};
+
+static gboolean is_unused(void *key, G_GNUC_UNUSED void *value, void *data)
+{
+	const struct sweep *sweep = data;
+	const struct place *place = key;
+
+	return has_gone(sweep->model, place) &&
+	       !g_hash_table_contains(sweep->owners, GUINT_TO_POINTER(place->key.owner));
+}
+
+static gboolean writer_has_gone(void *tid, G_GNUC_UNUSED void *stream, void *model)
+{
+	return tid && !gator_model_thread(model, GPOINTER_TO_UINT(tid), INT64_MAX)->tid;
 }
 
 void gator_notes_drop(struct gator_store *store, int64_t time)
 {
+	g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+	struct sweep sweep = { &store->model, owners };
 	GPtrArray *all = store->model.notes;
 	size_t kept = 0;
 
@@ -406,10 +429,14 @@ void gator_notes_drop(struct gator_store *store, int64_t time)
 	for (size_t i = 0; i < all->len; i++) {
 		struct gator_note *note = g_steal_pointer(&all->pdata[i]);
 
-		if (note->end < time)
+		if (note->end < time) {
 			gator_note_free(note);
-		else
-			all->pdata[kept++] = note;
+			continue;
+		}
+		all->pdata[kept++] = note;
+		g_hash_table_add(owners, GUINT_TO_POINTER(note->tid));
 	}
 	g_ptr_array_set_size(all, kept);
+	g_hash_table_foreach_remove(store->notes->places, is_unused, &sweep);
+	g_hash_table_foreach_remove(store->notes->writers, writer_has_gone, &store->model);
 }
