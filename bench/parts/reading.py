@@ -11,12 +11,12 @@ from bench.frame import PERF_RECORD, Bench, Row, check_same, measure, median, pe
 from tests.lib.paths import GATOR, ROOT
 from tests.lib.tools import Gator
 
-RATE = 10_000
-WORKLOAD = ["node", "--perf-basic-prof", "--no-log", str(ROOT / "bench/workloads/mixed.js")]
+WORKLOAD = ["node", "--perf-basic-prof", "--no-logfile-per-isolate", "--logfile=/dev/null",
+            str(ROOT / "bench/workloads/mixed.js")]
 EXPORTS = ("pprof", "trace-json", "csv")
 
 
-def record(folder: Path, samples: int) -> int:
+def record(folder: Path, samples: int, rate: int) -> int:
     """Both tools sample one Node.js process at once, for as long as it takes."""
     with contextlib.ExitStack() as stack:
         def start(*command: object) -> "subprocess.Popen[bytes]":
@@ -25,19 +25,20 @@ def record(folder: Path, samples: int) -> int:
             stack.callback(process.terminate)
             return process
 
-        # The kernel ends the workload when it has had the CPU time for that many samples.
-        work = start("prlimit", f"--cpu={samples // RATE}", *WORKLOAD)
-        recorders = [start(*PERF_RECORD, "-z", "-e", "cpu-clock", "-F", RATE, "-p", work.pid),
-                     start(GATOR, "record", "-C", "none", "-r", RATE, "-i", work.pid, "-o", "x.apc")]
+        # The kernel ends the workload when it has had the CPU time for that many samples, and
+        # for what it does before the recorders have started.
+        work = start("prlimit", f"--cpu={samples // rate + 2}", *WORKLOAD)
+        recorders = [start(*PERF_RECORD, "-z", "-e", "cpu-clock", "-F", rate, "-p", work.pid),
+                     start(GATOR, "record", "-C", "none", "-r", rate, "-i", work.pid, "-o", "x.apc")]
         work.wait()
         for recorder in recorders:
             recorder.wait()
     return work.pid
 
 
-def compare(samples: int, bench: Bench) -> Iterator[Row]:
+def compare(samples: int, rate: int, bench: Bench) -> Iterator[Row]:
     capture, data = bench.scratch / "x.apc", bench.scratch / "perf.data"
-    jit_map = Path(f"/tmp/perf-{record(bench.scratch, samples)}.map")
+    jit_map = Path(f"/tmp/perf-{record(bench.scratch, samples, rate)}.map")
     perf = ["perf", "report", "-f", "-i", data, "--stdio"]
     commands: dict[str, list[object]] = {
         "table": [GATOR, "report", capture, "--by", "function", "-n", "0"],
@@ -49,24 +50,24 @@ def compare(samples: int, bench: Bench) -> Iterator[Row]:
         **{name: [GATOR, "export", capture, "--format", name] for name in EXPORTS}}
     try:
         taken = Gator().info(capture)["samples"]
-        check_same("samples", {"gator": taken, "perf": perf_samples(data), "wanted": samples})
+        check_same("samples", {"gator": taken, "perf": perf_samples(data)})
         runs = bench.alternate({name: functools.partial(measure, command)
                                 for name, command in commands.items()})
     finally:
         jit_map.unlink(missing_ok=True)
 
-    seconds = {name: median(each, lambda usage: usage.wall_s) for name, each in runs.items()}
+    seconds = {name: median(each, lambda usage: usage.cpu_s) for name, each in runs.items()}
     megabytes = {name: median(each, lambda usage: usage.peak_bytes / 1e6)
                  for name, each in runs.items()}
-    yield Row(f"Function table of {taken:,} samples, s", seconds["table"], seconds["perf table"],
+    yield Row(f"Function table of {taken:,} samples, CPU s", seconds["table"], seconds["perf table"],
               target=0.5)
     yield Row("Function table, MB", megabytes["table"], megabytes["perf table"], target=0.5)
-    yield Row("Folded stacks, s", seconds["folded"], seconds["perf folded"], target=0.25)
+    yield Row("Folded stacks, CPU s", seconds["folded"], seconds["perf folded"], target=0.25)
     yield Row("Folded stacks, MB", megabytes["folded"], megabytes["perf folded"])
     for name in ("info", *EXPORTS, "HTML"):
-        yield Row(f"{name}, s", seconds[name])
+        yield Row(f"{name}, CPU s", seconds[name])
         yield Row(f"{name}, MB", megabytes[name])
 
 
-PARTS = {"reading-small": functools.partial(compare, 300_000),
-         "reading-large": functools.partial(compare, 3_000_000)}
+PARTS = {"reading-small": functools.partial(compare, 300_000, 10_000),
+         "reading-large": functools.partial(compare, 3_000_000, 30_000)}

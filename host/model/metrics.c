@@ -34,6 +34,7 @@ static struct gator_metric *add_metric(struct gator_store *store, int32_t key)
 	struct gator_metric *metric = &own->public;
 	g_autofree char *name = g_strdup_printf("key_%d", key);
 
+	metric->model = &store->model;
 	metric->key = key;
 	metric->name = metric->label = gator_store_string(store, name);
 	metric->units = "";

@@ -113,6 +113,7 @@ static inline const struct gator_point *gator_series_last(const struct gator_ser
 
 /* A counter. It has no series if it never counted. */
 struct gator_metric {
+	const struct gator_model *model;
 	int32_t key;	   /* negative for a counter that a program defined */
 	const char *name;  /* unique: "ARMv8_Cortex_A53_cnt0" */
 	const char *label; /* alike on every cluster: "instructions" */

@@ -5,6 +5,8 @@
 
 /* The kernel keeps this many bytes of a name. */
 #define NAME_KEPT (GATOR_COMM_SIZE - 1)
+/* Agents read the counters that they poll this often. */
+#define POLL_INTERVAL (100 * (int64_t)GATOR_NS_PER_MS)
 
 /* A position in a series. */
 struct reader {
@@ -273,16 +275,46 @@ static void spread(double *bins, size_t count, int64_t width, int64_t from, int6
 	}
 }
 
-static void bin_amounts(const struct gator_metric *metric, const GArray *all, int64_t start,
-			int64_t width, size_t count, double *bins)
+/* The time of the last tick or turn before @time, or 0. Sets @marked if there is one at @time. */
+static int64_t mark_before(const GArray *marks, int64_t time, bool *marked)
 {
+	size_t index = gator_timeline_find(marks, time);
+
+	*marked |= index != gator_timeline_find(marks, time + 1);
+	return index ? g_array_index(marks, struct gator_point, index - 1).time : 0;
+}
+
+int64_t gator_series_since(const struct gator_metric *metric, const struct gator_series *series,
+			   size_t index)
+{
+	const struct gator_point *point = gator_array_at(series->points, struct gator_point, index);
+	const GPtrArray *cpus = metric->model->cpus;
+	int64_t sample = 0, turn = 0;
+	bool marked = false;
+
+	if (!index || metric->kind != GATOR_VALUE_DELTA)
+		return point->time;
+	if (point[-1].value)
+		return point[-1].time;
+	if (series->cpu < cpus->len) {
+		const struct gator_cpu *cpu = cpus->pdata[series->cpu];
+
+		sample = mark_before(cpu->ticks, point->time, &marked);
+		turn = mark_before(cpu->turns, point->time, &marked);
+	}
+	return MAX(point[-1].time, marked ? MAX(sample, turn) : point->time - POLL_INTERVAL);
+}
+
+static void bin_amounts(const struct gator_metric *metric, const struct gator_series *series,
+			int64_t start, int64_t width, size_t count, double *bins)
+{
+	const GArray *all = series->points;
 	const struct gator_point *points = (const struct gator_point *)all->data;
 	int64_t length = width * (int64_t)count;
 
 	for (size_t i = gator_timeline_find(all, start); i < all->len; i++) {
 		int64_t to = points[i].time - start;
-		int64_t from =
-			i && metric->kind == GATOR_VALUE_DELTA ? points[i - 1].time - start : to;
+		int64_t from = gator_series_since(metric, series, i) - start;
 		double amount = points[i].value * metric->scale;
 
 		if (from > length)
@@ -319,7 +351,7 @@ void gator_series_bin(const struct gator_metric *metric, const struct gator_seri
 {
 	memset(bins, 0, count * sizeof(*bins));
 	if (gator_metric_adds_up(metric))
-		bin_amounts(metric, series->points, start, width, count, bins);
+		bin_amounts(metric, series, start, width, count, bins);
 	else
 		bin_levels(metric, series->points, start, width, count, bins);
 }

@@ -68,6 +68,13 @@ void gator_each_run(const struct gator_model *model, const struct gator_filter *
 		    void (*visit)(void *context, const struct gator_run *run), void *context);
 
 /*
+ * When the interval of point @index began. Agents leave out a zero that follows a zero, so after
+ * one it began at the CPU's previous sample or switch, or at the previous poll.
+ */
+int64_t gator_series_since(const struct gator_metric *metric, const struct gator_series *series,
+			   size_t index);
+
+/*
  * Fills @count bins of @width nanoseconds from @start with scaled values: the amount in the bin,
  * with each delta spread over its interval, or the mean level (NAN before the first point). For
  * states it is the share of the time with any activity.

@@ -250,23 +250,6 @@ static const struct gator_call *calls_of(const struct gator_profile *profile)
 	return (const struct gator_call *)gator_symbols_calls(profile->view->symbols)->data;
 }
 
-/* The row for @inlined under @holder, which is that of the function with index @holder_index. */
-static struct gator_row *inner_row(struct gator_rows *rows, struct gator_row *holder,
-				   uint32_t holder_index, const struct gator_function *inlined)
-{
-	uint64_t key = (uint64_t)(holder_index + 1) << 32 | inlined->index;
-	struct gator_row *row = gator_table_get(&rows->index, key);
-
-	if (row)
-		return row;
-	row = g_new0(struct gator_row, 1);
-	*row = (struct gator_row){ .name = inlined->name, .place = "", .inlined = true };
-	holder->inner = holder->inner ?: g_ptr_array_new_with_free_func(g_free);
-	g_ptr_array_add(holder->inner, row);
-	gator_table_put(&rows->index, key, row);
-	return row;
-}
-
 static void group_code(struct gator_rows *rows, const struct gator_profile *profile,
 		       enum gator_grouping grouping)
 {
@@ -287,24 +270,74 @@ static void group_code(struct gator_rows *rows, const struct gator_profile *prof
 			*row = *row ?: code_row(rows, function, grouping);
 			if (!placed)
 				add_tally(*row, profile, tally);
-			if (!placed && at != call && grouping == GATOR_BY_FUNCTION)
-				add_tally(inner_row(rows, *row, function->index,
-						    calls[call].function),
-					  profile, tally);
 			placed = true;
 			if (mark_row(*row, call))
 				gator_accumulate(&(*row)->total, tally[profile->weight]);
 		}
 	}
-	for (size_t i = 0; i < rows->rows->len; i++)
-		if (((struct gator_row *)rows->rows->pdata[i])->inner)
-			g_ptr_array_sort(((struct gator_row *)rows->rows->pdata[i])->inner,
-					 compare_rows);
 	if (profile->unsampled)
 		*row_at(rows, UINT64_MAX) = (struct gator_row){ .name = GATOR_UNSAMPLED_NAME,
 								.place = "",
 								.share = profile->unsampled,
 								.total = profile->unsampled };
+}
+
+/* The row for @inlined under @holder, which is that of the function with index @holder_index. */
+static struct gator_row *inner_row(struct gator_rows *rows, struct gator_row *holder,
+				   uint32_t holder_index, const struct gator_function *inlined)
+{
+	uint64_t key = (uint64_t)(holder_index + 1) << 32 | inlined->index;
+	struct gator_row *row = gator_table_get(&rows->index, key);
+
+	if (row)
+		return row;
+	row = g_new0(struct gator_row, 1);
+	*row = (struct gator_row){ .name = inlined->name, .place = "", .inlined = true };
+	holder->inner = holder->inner ?: g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(holder->inner, row);
+	gator_table_put(&rows->index, key, row);
+	return row;
+}
+
+static void inner_sample(void *context, const struct gator_hit *hit)
+{
+	struct pass *pass = context;
+	const struct gator_profile *profile = pass->profile;
+	const struct gator_function *inlined;
+	const struct gator_call *call;
+	struct gator_row *row;
+	uint32_t index;
+
+	if (!hit->thread->tid)
+		return;
+	index = gator_symbols_call(profile->view->symbols, hit->stack);
+	for (call = &calls_of(profile)[index]; call->function->inlined;)
+		call = &calls_of(profile)[call->caller];
+	row = gator_table_get(&pass->rows->index, call->function->index);
+	if (!row || row->share < GATOR_INNER_SHARE * pass->rows->whole)
+		return;
+	inlined = gator_symbols_inlined(profile->view->symbols, hit->stack);
+	if (!inlined)
+		return;
+	row = inner_row(pass->rows, row, call->function->index, inlined);
+	add_hit(row->tally, profile, hit);
+	row->share = row->tally[profile->weight];
+}
+
+void gator_rows_find_inlined(struct gator_rows *rows, const struct gator_profile *profile)
+{
+	const struct gator_view *view = profile->view;
+	struct pass pass = { .rows = rows, .profile = profile };
+
+	/* The symbol tables have done their work, and the debug information is yet to be read. */
+	gator_symbols_release(view->symbols);
+	gator_each_sample(view->model, &view->filter, &profile->columns, inner_sample, &pass);
+	for (size_t i = 0; i < rows->rows->len; i++) {
+		struct gator_row *row = rows->rows->pdata[i];
+
+		if (row->inner)
+			g_ptr_array_sort(row->inner, compare_rows);
+	}
 }
 
 static struct gator_row *task_row(const struct pass *pass, const struct gator_identity *thread,

@@ -8,6 +8,7 @@
 /* A tally is the number of samples, then the amount of each column. */
 #define GATOR_TALLY_MAX (1 + GATOR_COLUMNS_MAX)
 
+#define GATOR_INNER_SHARE 0.01
 #define GATOR_UNSAMPLED_NAME "[kernel, not sampled]"
 
 /* How the CPUs' time was spent. */
@@ -74,6 +75,11 @@ struct gator_rows {
 
 void gator_rows_group(struct gator_rows *rows, const struct gator_profile *profile,
 		      enum gator_grouping grouping);
+/*
+ * Gives inner rows to the rows of functions that have GATOR_INNER_SHARE or more. Only their debug
+ * information is read, which for a large program is a small part.
+ */
+void gator_rows_find_inlined(struct gator_rows *rows, const struct gator_profile *profile);
 /* The direct callers or callees of the functions that are set in @chosen, which is by index. */
 void gator_rows_neighbours(struct gator_rows *rows, const struct gator_profile *profile,
 			   const bool *chosen, bool callers);

@@ -133,6 +133,8 @@ static int parse(struct request *request, int *argc, char ***argv)
 	request->by_total = request->sort && !g_ascii_strcasecmp(request->sort, "total");
 	if (request->sort && !request->by_total && g_ascii_strcasecmp(request->sort, "self"))
 		request->weight = request->sort;
+	request->options.symbols.late_inline =
+		!request->flat && !request->html && !has_focus(request);
 	request->options.symbols.lines = request->focus[GATOR_FOCUS_LINES];
 	return GATOR_EXIT_DONE;
 }

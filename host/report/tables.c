@@ -8,10 +8,10 @@
 #include "host/report/text.h"
 
 #define SUGGESTIONS 5
-/* Unless all rows are asked for, so many inlined parts of a function are shown, down to this share.
- */
+/* So many inlined parts of a function are shown. */
 #define INNER_ROWS 3
-#define INNER_SHARE 0.01
+/* A longer name loses what is in its brackets, unless all rows are asked for. */
+#define NAME_WIDTH 60
 
 /* The titles of a table's columns. NULL leaves one out. */
 struct layout {
@@ -94,13 +94,36 @@ static void add_counter_cells(struct gator_grid *grid, const struct gator_column
 	}
 }
 
-static void add_name_cells(struct gator_grid *grid, const struct layout *layout,
-			   const struct gator_row *row)
+/* Returns "f<...>(...)" for a long "f<A, B>(C)", for g_free(). */
+static char *shorten(const char *name, bool whole)
 {
+	g_autoptr(GString) brief = NULL;
+	int depth = 0;
+
+	if (whole || strlen(name) <= NAME_WIDTH || strchr("</", name[0]) ||
+	    strstr(name, "operator"))
+		return g_strdup(name);
+	brief = g_string_new(NULL);
+	for (const char *at = name; *at; at++) {
+		if (strchr(">)", *at))
+			depth--;
+		if (!depth)
+			g_string_append_c(brief, *at);
+		if (strchr("<(", *at) && !depth++ && at[1] != ')')
+			g_string_append(brief, "...");
+	}
+	return g_strdup(depth ? name : brief->str);
+}
+
+static void add_name_cells(struct gator_grid *grid, const struct layout *layout,
+			   const struct gator_row *row, bool whole)
+{
+	g_autofree char *name = shorten(row->name, whole);
+
 	if (row->id && !layout->id)
 		gator_grid_cellf(grid, "%s:%u", row->name, row->id);
 	else
-		gator_grid_cellf(grid, "%s%s", row->name, row->inlined ? " (inlined)" : "");
+		gator_grid_cellf(grid, "%s%s", name, row->inlined ? " (inlined)" : "");
 	gator_grid_cell(grid, layout->place ? row->place : "");
 }
 
@@ -111,6 +134,7 @@ struct sheet {
 	const struct gator_columns *columns;
 	const GArray *ratios;
 	const struct gator_rows *rows;
+	bool whole_names;
 };
 
 /* An inner row is a part of the one above, so it has no share of its own to add to the column. */
@@ -131,11 +155,13 @@ static void add_row(const struct sheet *sheet, const struct gator_row *row, bool
 	else
 		gator_grid_cell(grid, "");
 	if (inner) {
+		g_autofree char *name = shorten(row->name, sheet->whole_names);
+
 		gator_grid_cellf(grid, "  %s in %s (inlined)",
-				 gator_percent(row->share, whole).text, row->name);
+				 gator_percent(row->share, whole).text, name);
 		gator_grid_cell(grid, "");
 	} else {
-		add_name_cells(grid, layout, row);
+		add_name_cells(grid, layout, row, sheet->whole_names);
 	}
 }
 
@@ -145,7 +171,7 @@ static void print_rows(const struct gator_profile *profile, const struct layout 
 	const struct gator_columns *columns = &profile->columns;
 	struct gator_grid *grid = gator_grid_new();
 	const char *labels[GATOR_COLUMNS_MAX];
-	struct sheet sheet = { grid, layout, columns, NULL, rows };
+	struct sheet sheet = { grid, layout, columns, NULL, rows, limit == SIZE_MAX };
 	g_autoptr(GArray) ratios = NULL;
 
 	for (size_t i = 0; i < columns->count; i++)
@@ -167,8 +193,7 @@ static void print_rows(const struct gator_profile *profile, const struct layout 
 		for (size_t j = 0; row->inner && j < row->inner->len; j++) {
 			const struct gator_row *inner = row->inner->pdata[j];
 
-			if (limit == SIZE_MAX ||
-			    (j < INNER_ROWS && inner->share >= INNER_SHARE * rows->whole))
+			if (j < INNER_ROWS && inner->share >= GATOR_INNER_SHARE * rows->whole)
 				add_row(&sheet, inner, true);
 		}
 	}
@@ -182,6 +207,8 @@ void gator_section_group(const struct gator_profile *profile, enum gator_groupin
 	struct gator_rows rows;
 
 	gator_rows_group(&rows, profile, grouping);
+	if (grouping == GATOR_BY_FUNCTION && !profile->flat)
+		gator_rows_find_inlined(&rows, profile);
 	if (by_total)
 		gator_rows_sort_by_total(&rows);
 	print_heading(profile, layouts[grouping].heading);
@@ -293,7 +320,7 @@ void gator_section_compare(const struct gator_profile *profile, const struct gat
 		gator_grid_cellf(grid, "%+.1f", 100 * (pair->shares[1] - pair->shares[0]));
 		gator_grid_cell(grid, gator_count(pair->amounts[0]).text);
 		gator_grid_cell(grid, gator_count(pair->amounts[1]).text);
-		add_name_cells(grid, layout, &pair->row);
+		add_name_cells(grid, layout, &pair->row, limit == SIZE_MAX);
 	}
 	gator_grid_finish(grid);
 	gator_section_rest(pairs->len, limit, "-n 0");

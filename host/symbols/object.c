@@ -2,6 +2,7 @@
 #include "host/symbols/object.h"
 
 #include <elfutils/libdwelf.h>
+#include <sys/mman.h>
 
 #include "protocol/apc.h"
 
@@ -137,6 +138,18 @@ void gator_object_free(void *data)
 	g_free(object->text);
 	g_free(object->id);
 	g_free(object);
+}
+
+/* The files are mapped read-only, so their pages come back as they were. */
+void gator_object_release(const struct gator_object *object)
+{
+	for (size_t i = 0; i < object->files->len; i++) {
+		size_t size;
+		char *bytes = elf_rawfile(object->files->pdata[i], &size);
+
+		if (bytes)
+			madvise(bytes, size, MADV_DONTNEED);
+	}
 }
 
 bool gator_object_address(const struct gator_object *object, uint64_t offset, uint64_t *address)

@@ -77,6 +77,7 @@ Elf *gator_search_debug_file(const struct gator_search *search, struct gator_obj
 struct gator_object *gator_object_new(const struct gator_search *search,
 				      const struct gator_image *image, char *id);
 void gator_object_free(void *object);
+void gator_object_release(const struct gator_object *object);
 /* Turns a frame's offset into an address of the symbols. Returns false if it lies in no segment. */
 bool gator_object_address(const struct gator_object *object, uint64_t offset, uint64_t *address);
 const struct gator_symbol *gator_object_symbol(struct gator_object *object, uint64_t address);

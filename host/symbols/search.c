@@ -190,7 +190,7 @@ static void try_descriptor(struct hunt *hunt, int fd, const char *path)
 		return;
 	}
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	elf_cntl(elf, ELF_C_FDREAD);
+	elf_cntl(elf, ELF_C_FDDONE);
 	close(fd);
 	refused = refusal(hunt, elf);
 	if (refused || !take_parts(object, elf)) {

@@ -180,6 +180,7 @@ static const struct gator_site *resolve(struct gator_symbols *symbols, struct ga
 					uint64_t offset)
 {
 	const struct gator_symbol_options *options = &symbols->search.options;
+	bool inlines = !options->no_inline && !options->late_inline;
 	struct gator_source_place places[INLINE_DEPTH_MAX];
 	const struct gator_symbol *symbol = NULL;
 	struct gator_site *site;
@@ -190,11 +191,11 @@ static const struct gator_site *resolve(struct gator_symbols *symbols, struct ga
 	places[0] = (struct gator_source_place){ 0 };
 	if (gator_object_address(object, offset, &address))
 		symbol = gator_object_symbol(object, address);
-	if (symbol && (!options->no_inline || options->lines))
+	if (symbol && (inlines || options->lines))
 		dwarf = gator_object_dwarf(&symbols->search, object);
 	if (dwarf)
 		count = gator_inlines_find(object, dwarf, address, options->lines, places,
-					   options->no_inline ? 1 : INLINE_DEPTH_MAX);
+					   inlines ? INLINE_DEPTH_MAX : 1);
 
 	site = add_site(symbols, object, offset, count);
 	for (size_t i = 0; i < count; i++) {
@@ -377,6 +378,30 @@ uint32_t gator_symbols_call(struct gator_symbols *symbols, uint32_t stack)
 		call = descend(symbols, call, symbols->scratch->pdata[i]);
 	memo->as_stack = call;
 	return call;
+}
+
+const struct gator_function *gator_symbols_inlined(struct gator_symbols *symbols, uint32_t stack)
+{
+	struct gator_source_place places[2];
+	struct gator_spot spot;
+	uint64_t address;
+	Dwarf *dwarf;
+
+	catch_up(symbols);
+	if (!stack || symbols->search.options.no_inline)
+		return NULL;
+	spot = spot_of(symbols, stack);
+	dwarf = gator_object_dwarf(&symbols->search, spot.object);
+	if (!dwarf || !gator_object_address(spot.object, spot.offset, &address))
+		return NULL;
+	gator_inlines_find(spot.object, dwarf, address, false, places, G_N_ELEMENTS(places));
+	return places[0].inlined ? inlined_function(symbols, spot.object, places[0].inlined) : NULL;
+}
+
+void gator_symbols_release(const struct gator_symbols *symbols)
+{
+	for (size_t i = 0; i < symbols->objects->len; i++)
+		gator_object_release(symbols->objects->pdata[i]);
 }
 
 const GArray *gator_symbols_calls(const struct gator_symbols *symbols)

@@ -13,7 +13,8 @@ struct gator_symbol_options {
 	char **sysroots; /* NULL, or a NULL-terminated list; copied */
 	char *kallsyms;	 /* NULL, or a copy of /proc/kallsyms for a capture that has none; copied */
 	bool no_inline;	 /* leave inlined functions out, and read no DWARF */
-	bool lines;	 /* look up source lines */
+	bool late_inline; /* leave them out of stacks, but not of gator_symbols_inlined() */
+	bool lines;	  /* look up source lines */
 };
 
 /* An executable, a library, the kernel, a module, or anonymous memory. */
@@ -75,6 +76,12 @@ const GArray *gator_symbols_calls(const struct gator_symbols *symbols);
 
 /* Replaces the contents of @sites with the same stack as addresses, innermost first; never none. */
 void gator_symbols_sites(struct gator_symbols *symbols, uint32_t stack, GPtrArray *sites);
+
+/* The innermost function at the PC of a stack if it is an inlined one, or else NULL. */
+const struct gator_function *gator_symbols_inlined(struct gator_symbols *symbols, uint32_t stack);
+
+/* Unmaps the pages of files that have been read so far. They are read again when needed. */
+void gator_symbols_release(const struct gator_symbols *symbols);
 
 /* Those met so far, by index. */
 const GPtrArray *gator_symbols_functions(const struct gator_symbols *symbols);

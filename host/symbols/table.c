@@ -11,7 +11,8 @@
 #define KERNEL_FUNCTION_MAX (1U << 20)
 /* How many symbols before an address may still cover it, as where a JIT has reused memory. */
 #define OVERLAP_MAX 16
-#define MANGLED_MAX 16384
+/* The demangler's own limit stops at 1,024 bytes, which real C++ names pass. */
+#define MANGLED_MAX 4096
 
 static void add_elf_symbol(GArray *table, Elf *elf, const GElf_Sym *from, const char *name,
 			   bool arm)
@@ -211,7 +212,9 @@ char *gator_demangle(const char *name)
 	char *demangled = NULL, *valid;
 
 	if (plain[0] == '_' && strlen(plain) <= MANGLED_MAX)
-		demangled = cplus_demangle(plain, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+		demangled = cplus_demangle(plain,
+					   DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI |
+						   (plain[1] == 'Z' ? DMGL_NO_RECURSE_LIMIT : 0));
 	valid = g_utf8_make_valid(demangled ?: plain, -1);
 	free(demangled);
 	return valid;

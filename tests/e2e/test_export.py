@@ -119,6 +119,16 @@ def test_csv_levels_and_cpus(gator, capture):
         "ARMv8_Cortex_A53_ccnt (cycles) CPU 2"]
 
 
+def test_a_burst_after_silence_stays_where_it_was(gator, tmp_path):
+    made = MadeCapture()
+    made.values(0, {made.counter(CYCLES, "ARMv8_Cortex_A53_cnt0", 0x03): 0})
+    for tick in range(1, 41):
+        made.sample(tick * MS, 10, "f")
+    made.values(35 * MS, {CYCLES: 900})
+    text = gator("export", made.write(tmp_path / "x.apc"), "-f", "csv", "--interval", "10ms").stdout
+    assert [line.split(",")[2] for line in text.splitlines()[1:]] == ["0", "0", "0", "900"]
+
+
 def test_a_failure_spoils_no_file(gator, capture, tmp_path):
     old = tmp_path / "old"
     old.write_text("kept")

@@ -21,7 +21,8 @@ struct stream {
 	GByteArray *file; /* NULL, or takes the frames too */
 };
 
-static void send_frame(struct stream *stream, const int64_t *numbers, size_t count, const char *text)
+static void send_frame(struct stream *stream, const int64_t *numbers, size_t count,
+		       const char *text)
 {
 	uint8_t frame[256], *at = frame;
 	struct gator_error error;
@@ -38,7 +39,8 @@ static void send_frame(struct stream *stream, const int64_t *numbers, size_t cou
 	if (gator_model_feed(stream->model, frame, size, &error))
 		ck_abort_msg("%s", error.text);
 	if (stream->file)
-		g_byte_array_append(g_byte_array_append(stream->file, (uint8_t *)&size, 4), frame, size);
+		g_byte_array_append(g_byte_array_append(stream->file, (uint8_t *)&size, 4), frame,
+				    size);
 }
 
 #define SEND(stream, text, ...)                              \
@@ -51,7 +53,8 @@ static void begin(struct stream *stream)
 	SEND(stream, GATOR_SUMMARY_CHECK, GATOR_FRAME_SUMMARY, GATOR_CODE_SUMMARY);
 }
 
-/* Millisecond @n: a new thread of process 1 runs, is sampled at an address of its own, and exits. */
+/* Millisecond @n: a new thread of process 1 runs, is sampled at an address of its own, and exits.
+ */
 static void step(struct stream *stream, int64_t n)
 {
 	g_autofree char *name = g_strdup_printf("t%d", (int)n);
@@ -135,9 +138,10 @@ START_TEST(a_late_name_reaches_the_symbols)
 
 		gator_model_settle(stream.model);
 		call = gator_symbols_call(symbols, 1);
-		ck_assert_str_eq(g_array_index(gator_symbols_calls(symbols), struct gator_call, call)
-					 .function->name,
-				 names[i]);
+		ck_assert_str_eq(
+			g_array_index(gator_symbols_calls(symbols), struct gator_call, call)
+				.function->name,
+			names[i]);
 		SEND(&stream, "/no/such/late", GATOR_FRAME_NAME, 0, GATOR_CODE_COOKIE_NAME, 2);
 	}
 	gator_symbols_free(symbols);
