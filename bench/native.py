@@ -135,8 +135,8 @@ def relay(host: socket.socket, agent: socket.socket, watch: Watch) -> int:
 
 def with_gator(work: Work, rate: int) -> Recording:
     capture = work.scratch / "native.apc"
-    with (Gatord("--source", "perf", "--allow-command") as gatord,
-          socket.create_server(("127.0.0.1", 0)) as listener):
+    gatord = Gatord("--source", "perf", "--allow-command")
+    with gatord, socket.create_server(("127.0.0.1", 0)) as listener:
         watch = Watch(gatord.pid)
         with Gator().start("record", f"127.0.0.1:{listener.getsockname()[1]}", "-o", capture,
                            "--force", "--no-symbols", "-r", rate, "-C", "none", "--",

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bench.frame import Bench, Part, Row, check_same, median
 from bench.native import Recording, Work, with_gator, with_perf
-from tests.lib.paths import ROOT
 from tests.lib.process import run
-from tests.lib.programs import build
+from tests.lib.programs import SOURCES, build
 
 SECONDS = 5
 RATE = 10_000
@@ -23,9 +22,9 @@ def again(script: str, *arguments: object) -> list[object]:
 
 WORKLOADS: dict[str, Callable[[], Sequence[object]]] = {
     "deep": lambda: [build("deep"), ENDLESS],
-    "node": lambda: ["node", ROOT / "bench/workloads/mixed.js"],
+    "node": lambda: ["node", SOURCES / "mixed.js"],
     "interpreter": lambda: [build("interpreter"), ENDLESS, 1_000_000],
-    "python": lambda: ["/usr/bin/python3", ROOT / "bench/workloads/mixed.py"],
+    "python": lambda: ["/usr/bin/python3", SOURCES / "mixed.py"],
     "tar": lambda: again("tar cf /dev/zero /usr/include"),
     "find": lambda: again("find /usr/include /usr/share -size +1M >/dev/null"),
     "switches": lambda: again('"$1"', build("switches")),

@@ -3,11 +3,11 @@
 
 #include "protocol/compact/block.h"
 #include "protocol/compact/model.h"
+#include "protocol/compact/pages.h"
 
 /* Records go to the sink once this many bytes have gathered. */
 #define BATCH (16 * 1024)
 
-/* Large, but only the pages that come into use are ever touched. */
 struct gator_decoder {
 	struct gator_sink *sink;
 	struct gator_buffer input; /* the start of a block */
@@ -21,7 +21,7 @@ struct gator_decoder {
 
 struct gator_decoder *gator_decoder_new(struct gator_sink *sink)
 {
-	struct gator_decoder *decoder = gator_alloc(sizeof(*decoder));
+	struct gator_decoder *decoder = gator_pages_map(sizeof(*decoder));
 
 	if (!decoder)
 		return NULL;
@@ -39,7 +39,7 @@ void gator_decoder_free(struct gator_decoder *decoder)
 		return;
 	gator_unpacker_uninit(&decoder->unpacker);
 	gator_buffer_clear(&decoder->input);
-	gator_free(decoder);
+	munmap(decoder, sizeof(*decoder));
 }
 
 bool gator_decoder_ended(const struct gator_decoder *decoder)

@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "protocol/compact/block.h"
 #include "protocol/compact/model.h"
+#include "protocol/compact/pages.h"
 
 /* A block ends once its columns hold this much. They are measured after each CHECK_INPUT bytes. */
 #define BLOCK_FULL (48 * 1024)
 #define CHECK_INPUT (8 * 1024)
 /*
- * Eight bytes of input add at most 12 to all columns together. Only text can be large: no record
- * has more than CHECK_INPUT bytes of other fields.
+ * Input adds less than twice its size to any column, and less than four times to all together.
+ * Only bytes that are copied can be many: no record has over CHECK_INPUT of other fields.
  */
 #define SYMBOLS_ROOM (BLOCK_FULL + 4 * CHECK_INPUT)
 #define TEXT_ROOM (SYMBOLS_ROOM + GATOR_RECORD_MAX)
 
-_Static_assert(TEXT_ROOM <= BLOCK_INFLATED_MAX, "a decoder must accept the fullest block");
+_Static_assert(TEXT_ROOM + 4 * CHECK_INPUT <= BLOCK_INFLATED_MAX,
+	       "a decoder must accept the fullest block");
 
-/* Large, but only the pages that come into use are ever touched. */
 struct gator_encoder {
 	struct gator_sink sink;
 	gator_block_fn *write;
@@ -115,7 +116,7 @@ static int encoder_advance(struct gator_sink *sink, uint64_t horizon)
 
 struct gator_encoder *gator_encoder_new(gator_block_fn *write, void *context)
 {
-	struct gator_encoder *encoder = gator_alloc(sizeof(*encoder));
+	struct gator_encoder *encoder = gator_pages_map(sizeof(*encoder));
 	struct gator_columns *columns;
 
 	if (!encoder)
@@ -144,7 +145,7 @@ void gator_encoder_free(struct gator_encoder *encoder)
 	if (!encoder)
 		return;
 	gator_packer_uninit(&encoder->packer);
-	gator_free(encoder);
+	munmap(encoder, sizeof(*encoder));
 }
 
 struct gator_sink *gator_encoder_sink(struct gator_encoder *encoder)

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdio.h>
+#include <unistd.h>
+
 #include "protocol/compact/block.h"
 #include "protocol/compact/model.h"
 #include "protocol/pack.h"
@@ -441,6 +444,43 @@ START_TEST(sleeps_do_not_lose_the_phase)
 }
 END_TEST
 
+static long resident_pages(void)
+{
+	FILE *file = fopen("/proc/self/statm", "r");
+	long pages = 0;
+
+	ck_assert_int_eq(fscanf(file, "%*d %ld", &pages), 1);
+	fclose(file);
+	return pages;
+}
+
+/* gator serve runs one for each board. The limit leaves room for the sanitizer's own memory. */
+START_TEST(a_hundred_decoders_are_small)
+{
+	struct trip *trip = trip_new(1, 0);
+	struct journal got = EMPTY_JOURNAL;
+	struct gator_decoder *decoders[100];
+	struct gator_error error;
+	long before;
+
+	send_mixture(trip, 300, 100);
+	send_horizon(trip, 1);
+	before = resident_pages();
+	for (size_t i = 0; i < ARRAY_SIZE(decoders); i++) {
+		decoders[i] = gator_decoder_new(&got.sink);
+		ck_assert(!gator_decoder_feed(decoders[i], trip->stream.data, trip->stream.end,
+					      &error));
+		got.bytes.end = 0;
+	}
+	ck_assert_int_lt((resident_pages() - before) * getpagesize(), 100L * 1000 * 1000);
+
+	for (size_t i = 0; i < ARRAY_SIZE(decoders); i++)
+		gator_decoder_free(decoders[i]);
+	gator_buffer_clear(&got.bytes);
+	trip_free(trip);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("compact");
@@ -458,6 +498,7 @@ Suite *test_suite(void)
 	tcase_add_test(tests, errors_of_the_next_stage_come_back);
 	tcase_add_test(tests, a_steady_loop_costs_little_more_than_its_jitter);
 	tcase_add_loop_test(tests, sleeps_do_not_lose_the_phase, 0, 2);
+	tcase_add_test(tests, a_hundred_decoders_are_small);
 	suite_add_tcase(suite, tests);
 	return suite;
 }

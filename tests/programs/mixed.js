@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // Work for Node.js with thousands of distinct stacks: JSON, regular expressions, sorting and maps.
 
-/** @param {number} depth @returns {object} */
 function tree(depth) {
   if (depth <= 0) return { value: Math.random() };
   return { left: tree(depth - 1), list: [1, 2, `x${Math.random()}`], right: tree(depth - 2) };
 }
 
-/** @param {number} n @returns {number} */
 function fibonacci(n) {
   return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
