@@ -27,7 +27,8 @@ struct gator_span {
 
 static inline struct gator_cursor gator_cursor_over(const void *data, size_t size)
 {
-	return (struct gator_cursor){ .at = data, .end = (const uint8_t *)data + size };
+	return (struct gator_cursor){ .at = data,
+				      .end = size ? (const uint8_t *)data + size : data };
 }
 
 static inline size_t gator_cursor_left(const struct gator_cursor *cursor)

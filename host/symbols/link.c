@@ -10,6 +10,8 @@
 
 /* How many instructions back a prologue or an epilogue is looked for. */
 #define SCAN_MAX 64
+/* How many bytes of a function are searched for a call. */
+#define CALL_SCAN_MAX 4096
 
 /* An address in a library, with its function if that is known. */
 struct place {
@@ -61,28 +63,66 @@ static bool cfi_keeps_link(const struct gator_search *search, const struct place
 	return unsaved;
 }
 
-/*
- * Call frame information does not say when x29 is set, and may leave epilogues out. The record is
- * not in place if the last thing done to it, on a straight path to the PC, was to store or load it.
- */
-static bool arm64_record_absent(const struct place *pc)
+/* What an instruction tells about the frame record at the instructions that follow it. */
+enum clue {
+	CLUE_NONE,
+	CLUE_ABSENT, /* it stores or loads the record */
+	CLUE_END,    /* it sets the frame pointer, calls, or does not go on to the next */
+};
+
+static enum clue arm64_clue(uint32_t code)
 {
+	if ((code & 0xfe007fff) == 0xa8007bfd) /* stp or ldp x29, x30, [sp...] */
+		return CLUE_ABSENT;
+	if ((code & 0x7c000000) == 0x14000000 || /* b, bl */
+	    (code & 0xfe000000) == 0xd6000000 || /* br, blr, ret */
+	    (code & 0xffe0001f) == 0xd4200000 || /* brk */
+	    (code & 0xff8003ff) == 0x910003fd)	 /* add x29, sp, #N */
+		return CLUE_END;
+	return CLUE_NONE;
+}
+
+static enum clue arm_clue(uint32_t code)
+{
+	/* GCC's leaves do this, having saved no link register. */
+	if (code == 0xe28db000) /* add fp, sp, #0 */
+		return CLUE_NONE;
+	if ((code & 0xffff0800) == 0xe92d0800 ||      /* push {fp, ...} */
+	    (code & 0xffffc800) == 0xe8bd4800 ||      /* pop {fp, lr, ...} */
+	    code == 0xe52db004 || code == 0xe49db004) /* push or pop {fp} */
+		return CLUE_ABSENT;
+	if ((code & 0xee000000) == 0xea000000 || /* b, bl, blx */
+	    (code & 0x0f000000) == 0x0b000000 || /* bl, on a condition */
+	    (code & 0x0fffffd0) == 0x012fff10 || /* bx, blx */
+	    (code & 0x0e108000) == 0x08108000 || /* ldm {pc, ...} */
+	    ((code & 0x08000000) == 0 &&	 /* a result in fp, lr or pc */
+	     (1U << (code >> 12 & 15) & 0xc800)))
+		return CLUE_END;
+	return CLUE_NONE;
+}
+
+/*
+ * Call frame information does not say when the frame pointer is set, and may leave epilogues out.
+ * The record is not in place if the last thing done to it, on a straight path to the PC, was to
+ * store or load it.
+ */
+static bool record_absent(const struct place *pc)
+{
+	bool arm64 = pc->object->machine == EM_AARCH64;
+	enum clue clue = CLUE_NONE;
 	uint64_t address = pc->address;
 	uint32_t code;
 
-	for (int i = 0; i < SCAN_MAX && (!pc->symbol || address > pc->symbol->start); i++) {
+	if (!arm64 && (!pc->symbol || pc->symbol->thumb))
+		return false;
+	for (int i = 0; i < SCAN_MAX && !clue && (!pc->symbol || address > pc->symbol->start);
+	     i++) {
 		address -= 4;
 		if (!gator_object_word(pc->object, address, &code))
 			return false;
-		if ((code & 0xfe007fff) == 0xa8007bfd) /* stp or ldp x29, x30, [sp...] */
-			return true;
-		if ((code & 0x7c000000) == 0x14000000 || /* b, bl */
-		    (code & 0xfe000000) == 0xd6000000 || /* br, blr, ret */
-		    (code & 0xffe0001f) == 0xd4200000 || /* brk */
-		    (code & 0xff8003ff) == 0x910003fd)	 /* add x29, sp, #N */
-			return false;
+		clue = arm64 ? arm64_clue(code) : arm_clue(code);
 	}
-	return false;
+	return clue == CLUE_ABSENT;
 }
 
 /* Each decoder takes the 32 bits before the return address @after. */
@@ -153,6 +193,27 @@ static bool leads_to(const struct place *link, uint64_t target, const struct pla
 	       (!pc->symbol->name[length] || pc->symbol->name[length] == '@');
 }
 
+/*
+ * 32-bit code returns by loading the PC, which leaves the link register as the callee last had it.
+ * So once a function may have made a call, the register can point anywhere, even after a call of
+ * that very function.
+ */
+static bool may_have_called(const struct place *pc)
+{
+	struct place after = *pc;
+	uint64_t target;
+
+	if (pc->object->machine != EM_ARM)
+		return false;
+	if (pc->address - pc->symbol->start > CALL_SCAN_MAX)
+		return true;
+	for (after.address = pc->symbol->start + (pc->symbol->thumb ? 2 : 4);
+	     after.address <= pc->address; after.address += pc->symbol->thumb ? 2 : 4)
+		if (call_before(&after, &target) >= CALL_INDIRECT)
+			return true;
+	return false;
+}
+
 bool gator_link_confirmed(const struct gator_search *search, struct gator_spot pc_spot,
 			  struct gator_spot link_spot, bool repeats)
 {
@@ -178,13 +239,12 @@ bool gator_link_confirmed(const struct gator_search *search, struct gator_spot p
 	inside = pc.symbol && pc.symbol == link.symbol;
 	if (repeats && !inside)
 		return false;
-	if (kind == CALL_DIRECT && !inside && leads_to(&link, target, &pc))
+	if (kind == CALL_DIRECT && !inside && leads_to(&link, target, &pc) && !may_have_called(&pc))
 		return true;
 	/* After any call of its own, a function's link register points into itself. */
 	if (inside && kind == CALL_DIRECT && !leads_to(&link, target, &pc))
 		return false;
 	if (pc.symbol && pc.symbol->stub)
 		return true;
-	return (pc.object->machine == EM_AARCH64 && arm64_record_absent(&pc)) ||
-	       cfi_keeps_link(search, &pc);
+	return record_absent(&pc) || cfi_keeps_link(search, &pc);
 }

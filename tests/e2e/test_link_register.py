@@ -32,6 +32,10 @@ ARM = """
  nop; in_bare: bx lr
 @ leaf cfi
  in_leaf: bx lr
+@ ping
+ push {fp, lr}; pushed: add fp, sp, #4; in_ping: bl pong; after_pong: pop {fp, pc}
+@ pong
+ bl ping; to_ping: bx lr
 .thumb
 @ thumb
  nop; in_thumb: blx bare; thumb_to_arm: bl far; thumb_to_thumb: bx lr
@@ -64,6 +68,9 @@ CASES = {
         ("in_bare", "to_bare", ["from_root"], "root caller bare"),
         ("in_bare", "indirect", ["from_root"], "root bare"),
         ("in_leaf", "indirect", ["from_root"], "root caller leaf"),
+        ("pushed", "indirect", ["from_root"], "root caller ping"),
+        ("in_ping", "indirect", ["indirect", "from_root"], "root caller ping"),
+        ("after_pong", "to_ping", ["indirect", "from_root"], "root caller ping"),
         ("in_thumb", "arm_to_thumb", [], "caller thumb"),
         ("in_bare", "thumb_to_arm", [], "thumb bare"),
         ("in_far", "thumb_to_thumb", [], "thumb far"),
