@@ -321,7 +321,7 @@ GArray *gator_part_samples(const struct gator_export *job, json_t *head, GString
 		if (gator_filter_has_cpu(&job->filter, cpu))
 			append(cpus, write_cpu(&writer, cpu, body));
 	g_string_insert_len(body, start, tree->str, (gssize)tree->len);
-	json_object_update_new(head, json_pack("{so so so so sI sb sb}", "rounded",
+	json_object_update_new(head, json_pack("{sb so so so so sI sb}", "rounded",
 					       writer.remainders != NULL, "cpus", cpus, "threads",
 					       writer.threads, "functions", writer.functions,
 					       "columns", list_counters(&writer.counters), "nodes",
