@@ -9,6 +9,7 @@
 
 #define DEVICES "/sys/bus/event_source/devices"
 #define DEVARCH_ETE 0x5a13
+#define ETM3_OPTIONS (1ULL << 12 | 1ULL << 28 | 1ULL << 29)
 
 __attribute__((format(printf, 3, 4))) static bool
 read_number(const struct gator_trace_pmu *pmu, uint32_t *value, const char *format, ...)
@@ -37,8 +38,7 @@ static bool take(struct gator_trace_pmu *pmu, const char *name)
 {
 	DIR *sinks;
 
-	if (strchr(name, '/') ||
-	    snprintf(pmu->name, sizeof(pmu->name), "%s", name) >= (int)sizeof(pmu->name) ||
+	if (snprintf(pmu->name, sizeof(pmu->name), "%s", name) >= (int)sizeof(pmu->name) ||
 	    !read_number(pmu, &pmu->type, "type"))
 		return false;
 	sinks = open_sinks(name);
@@ -49,15 +49,20 @@ static bool take(struct gator_trace_pmu *pmu, const char *name)
 	return true;
 }
 
-bool gator_trace_pmu_find(struct gator_trace_pmu *pmu, const char *name)
+bool gator_trace_pmu_find(struct gator_trace_pmu *pmu, const char *choice)
 {
-	if (name)
-		return take(pmu, name);
-	return take(pmu, "cs_etm") || take(pmu, "intel_bts");
+	size_t length = choice ? strcspn(choice, "/") : 0;
+	char name[sizeof(pmu->name) + 1];
+
+	pmu->options = choice ? choice + length : "";
+	if (!choice)
+		return take(pmu, "cs_etm") || take(pmu, "intel_bts");
+	snprintf(name, sizeof(name), "%.*s", (int)length, choice);
+	return take(pmu, name);
 }
 
-/* Puts @value in the field that a file such as "config2:0-31" describes, if there is one. */
-static void set_field(const struct gator_trace_pmu *pmu, struct perf_event_attr *attr,
+/* Puts @value in the field that a file such as "config2:0-31" describes. False if there is none. */
+static bool set_field(const struct gator_trace_pmu *pmu, struct perf_event_attr *attr,
 		      const char *field, uint64_t value)
 {
 	char text[32];
@@ -71,6 +76,28 @@ static void set_field(const struct gator_trace_pmu *pmu, struct perf_event_attr 
 		attr->config |= value << bit;
 	else if (bit < 64 && !strncmp(text, "config2:", 8))
 		attr->config2 |= value << bit;
+	else
+		return false;
+	return true;
+}
+
+static int set_options(const struct gator_trace_pmu *pmu, struct perf_event_attr *attr,
+		       struct gator_error *error)
+{
+	const char *rest = pmu->options;
+
+	while (*(rest += strspn(rest, "/,"))) {
+		size_t length = strcspn(rest, "/,");
+		char option[64];
+
+		snprintf(option, sizeof(option), "%.*s", (int)length, rest);
+		if (!set_field(pmu, attr, option, 1))
+			return gator_fail(error, -EINVAL,
+					  "%s has no option '%s'; see " DEVICES "/%s/format",
+					  pmu->name, option, pmu->name);
+		rest += length;
+	}
+	return 0;
 }
 
 static bool has_sinks(const struct gator_trace_pmu *pmu)
@@ -85,7 +112,6 @@ static bool has_sinks(const struct gator_trace_pmu *pmu)
 	return entry;
 }
 
-/* ETMv3 and PTM drop all options if they are given one that they lack. */
 static bool has_etm3(const struct gator_trace_pmu *pmu)
 {
 	uint32_t value;
@@ -100,6 +126,7 @@ int gator_trace_pmu_configure(const struct gator_trace_pmu *pmu, const char *sin
 			      struct perf_event_attr *attr, struct gator_error *error)
 {
 	uint32_t number = 0;
+	int result;
 
 	attr->type = pmu->type;
 	if (pmu->coresight && !has_sinks(pmu))
@@ -110,16 +137,29 @@ int gator_trace_pmu_configure(const struct gator_trace_pmu *pmu, const char *sin
 		return gator_fail(error, -ENXIO, "%s has no sink '%s'; see " DEVICES "/%s/sinks",
 				  pmu->name, sink, pmu->name);
 	set_field(pmu, attr, "sinkid", number);
-	if (pmu->coresight && !has_etm3(pmu))
+	result = set_options(pmu, attr, error);
+	if (result || !pmu->coresight)
+		return result;
+	/* ETMv3 and PTM would drop all options silently, and the decoder would then be misled. */
+	if (!has_etm3(pmu))
 		set_field(pmu, attr, "contextid", 1);
+	else if (attr->config & ~ETM3_OPTIONS)
+		return gator_fail(error, -EINVAL,
+				  "ETMv3 and PTM take only cycacc, timestamp and retstack");
 	return 0;
 }
 
-/* The kernel makes TRCCONFIGR from the event's config. Context IDs are all that we ask for. */
+/* The kernel makes TRCCONFIGR from the event's config, bit by bit. */
 static uint32_t etm4_config(const struct perf_event_attr *attr)
 {
-	return (attr->config >> 14 & 1 ? 1U << 6 : 0) |
-	       (attr->config >> 15 & 1 ? 1U << 7 | 1U << 15 : 0);
+	static const uint8_t bits[][2] = {
+		{ 8, 3 }, { 12, 4 }, { 14, 6 }, { 15, 7 }, { 15, 15 }, { 28, 11 }, { 29, 12 },
+	};
+	uint32_t config = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bits); i++)
+		config |= (attr->config >> bits[i][0] & 1) << bits[i][1];
+	return config;
 }
 
 static uint32_t read_cpuid(uint32_t cpu)

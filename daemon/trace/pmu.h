@@ -10,14 +10,15 @@
 
 struct gator_trace_pmu {
 	char name[64];
+	const char *options; /* separated by commas or slashes */
 	uint32_t type;
 	bool coresight; /* it has sinks and a unit for each CPU; otherwise it gives branch records
 			 */
 	bool simulated; /* it is neither cs_etm nor intel_bts */
 };
 
-/* Finds the PMU @name or, for NULL, the best. Returns whether there is one. */
-bool gator_trace_pmu_find(struct gator_trace_pmu *pmu, const char *name);
+/* Finds "NAME[/OPTION,...]", which outlives @pmu, or for NULL the best. False if there is none. */
+bool gator_trace_pmu_find(struct gator_trace_pmu *pmu, const char *choice);
 
 /* Sets the event's type and options. @sink is NULL for the kernel's choice. */
 int gator_trace_pmu_configure(const struct gator_trace_pmu *pmu, const char *sink,

@@ -41,8 +41,8 @@ static const struct flag {
 	  "Record instruction trace: windows (the default), or a snapshot of the end" },
 	{ GATOR_SETTING_TRACE_SINK, 0, "trace-sink", "NAME",
 	  "With --trace: the kernel's sink to use" },
-	{ GATOR_SETTING_TRACE_PMU, 0, "trace-pmu", "NAME",
-	  "With --trace: the kernel's PMU to use" },
+	{ GATOR_SETTING_TRACE_PMU, 0, "trace-pmu", "NAME[/OPTIONS]",
+	  "With --trace: the PMU to use, such as cs_etm/timestamp" },
 };
 
 struct values {

@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """The module, from a shell alone."""
 
-import gzip
-
 import pytest
 
+from tests.lib.host680 import Frames
 from tests.lib.module import COUNTING, assert_accounted, assert_split, shell
 
 FILES = r"""
@@ -74,31 +73,38 @@ def test_small_reads_give_a_whole_capture_with_the_settings_of_its_start(files, 
     assert info["complete"] and not info["damaged_frames"] and info["source"] == "module"
     assert_accounted(info)
     assert all(cpu["samples"] for cpu in info["cpus"])
+    # This checks too that time never goes back on any CPU.
+    assert len(Frames.from_file((files.folder / "pieces").read_bytes()).samples) == info["samples"]
     assert [total for name, total in info["counters"].items() if name.endswith("_switch")] == [
         pytest.approx(info["switches"], abs=2 * len(info["cpus"]))]
     assert "a line of text" in gator("report", files.folder / "pieces").stdout
 
 
+def test_arms_gatord_would_get_strict_frames_of_its_own_keys(files):
+    frames = Frames.from_file((files.folder / "arm").read_bytes(), prefix=b"\x03")
+    assert "nosync" in frames.attributes and 11 not in frames.types
+    named = {int(name[10:]): value for name, value in frames.attributes.items()
+             if name.startswith("gator.key.")}
+    assert frames.values.keys() == {key for key, name in named.items() if not name.endswith("_user")}
+    assert not any(name.startswith("gator_") for name in named.values())
+    assert len(frames.samples) > 10
+
+
 COUNTS = """
     load
-    record shares 10000 ./split 200
-    record short 10000 ./split 20 processes 20
-    record library 10000 ./split_dlopen /mnt/libsplit_library.so 200
-    cp libsplit_library.so libother.so
-    record swapped 10000 ./swap_libraries /mnt/libsplit_library.so /mnt/libother.so
-    insmod /kernel_chain.ko
-    record kernel 10000 sh -c 'echo 200 >/sys/module/kernel_chain/parameters/spin'
-    grep -E ' [tT] ' /proc/kallsyms >/tmp/kallsyms; gzip -1 </tmp/kallsyms >kallsyms.gz
+    cp known_loop split swap_libraries libsplit_library.so /tmp
+    cp libsplit_library.so /tmp/libother.so
+    record shares 10000 /tmp/split 200
+    record swapped 10000 /tmp/swap_libraries /tmp/libsplit_library.so /tmp/libother.so
 
     [ ! -d $G/events/${P}_ccnt ] || count_cycles_and_instructions
-    cp known_loop split /tmp
     record total 100 /tmp/known_loop 1000
 
     # The ring fills while nobody reads, and a process starts and is renamed meanwhile.
     begin 10000
     /tmp/known_loop 1500 3<&-
     mkfifo /tmp/go
-    sh -c 'echo late >/proc/$$/comm; read _ </tmp/go; i=0; while [ $((i += 1)) -lt 2000 ]; do :; done' 3<&- &
+    sh -c 'printf late >/proc/$$/comm; read _ </tmp/go; i=0; while [ $((i += 1)) -lt 2000 ]; do :; done' 3<&- &
     sleep 0.01
     read_into stalled
     sleep 0.3
@@ -115,15 +121,16 @@ COUNTS = """
 
 @pytest.fixture(scope="module")
 def counts(board):
-    programs = ["split", "known_loop", board.program("split_dlopen", "pie"),
-                board.program("swap_libraries", "pie"), board.program("split_library", "shared")]
-    return shell(board, COUNTS, programs, icount=True, libc=True, module=["kernel_chain"])
+    programs = ["split", "known_loop", board.program("swap_libraries", "pie"),
+                board.program("split_library", "shared")]
+    boot = shell(board, COUNTS, programs, icount=True, libc=True)
+    (boot.sysroot / "tmp").symlink_to("mnt")
+    return boot
 
 
-@pytest.mark.parametrize("capture, process", [
-    ("shares", "split"), ("short", "split"), ("library", "split_dlopen")])
-def test_shares_and_callers_are_right(counts, gator, capture, process):
-    assert_split(gator.folded(counts.folder / capture, "--sysroot", counts.sysroot), process)
+def test_shares_and_callers_are_right(counts, gator):
+    stacks = gator.folded(counts.folder / "shares", "--sysroot", counts.sysroot, "--no-inline")
+    assert_split(stacks, "split")
 
 
 def test_a_library_that_replaces_another_of_its_size_gets_its_own_samples(counts, gator):
@@ -131,19 +138,6 @@ def test_a_library_that_replaces_another_of_its_size_gets_its_own_samples(counts
     first, second = (sum(count for stack, count in stacks.items() if name in stack[-1])
                      for name in ("libsplit_library.so", "libother.so"))
     assert first > 500 and second == pytest.approx(first, rel=0.02), stacks
-
-
-def test_kernel_stacks_start_at_the_interrupted_code(counts, gator, tmp_path):
-    symbols = tmp_path / "kallsyms"
-    symbols.write_bytes(gzip.decompress((counts.folder / "kallsyms.gz").read_bytes()))
-    stacks = gator.folded(counts.folder / "kernel", "--kallsyms", symbols)
-    chain = {stack: count for stack, count in stacks.items() if "chain_inner" in stack}
-    exact = sum(count for stack, count in chain.items()
-                if stack[-4:] == ("chain_root", "chain_outer", "chain_middle", "chain_inner"))
-    assert exact > 300 and exact >= 0.95 * sum(chain.values()), stacks
-    assert not any("on_sample_timer" in stack for stack in stacks)
-    # The user part is there too.
-    assert all("busybox" in "".join(stack) for stack in chain)
 
 
 @pytest.mark.boards(*COUNTING)

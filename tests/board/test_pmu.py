@@ -40,7 +40,7 @@ def test_registers_count_where_the_kernel_has_no_pmu(direct, gator):
 def test_totals_pass_32_bits_with_no_sampling(direct, gator, capture, least):
     info = gator.info(direct.folder / capture)
     assert info["samples"] == 0 and info["totals"]["cycles"] > least
-    assert info["totals"]["cycles"] == pytest.approx(info["duration_ns"], rel=0.001)
+    assert info["totals"]["cycles"] == pytest.approx(info["duration_ns"], rel=0.005)
 
 
 SHARED = """

@@ -24,7 +24,8 @@ static bool going_on(void)
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (now.tv_sec - started.tv_sec) * 1000 + (now.tv_nsec - started.tv_nsec) / 1000000 < 500;
+	return (now.tv_sec - started.tv_sec) * 1000 + (now.tv_nsec - started.tv_nsec) / 1000000 <
+	       500;
 }
 
 static FRAME void spin_with_frame_pointer(uintptr_t fp)
@@ -42,10 +43,11 @@ static FRAME void spin_with_frame_pointer(uintptr_t fp)
 			 : "r"(fp)
 			 : "ip", "cc");
 #else
-	__asm__ volatile("mov %%rbp, %%r11\n\tmov %1, %%rbp\n1: dec %0\n\tjnz 1b\n\tmov %%r11, %%rbp"
-			 : "+r"(turns)
-			 : "r"(fp)
-			 : "r11", "cc");
+	__asm__ volatile(
+		"mov %%rbp, %%r11\n\tmov %1, %%rbp\n1: dec %0\n\tjnz 1b\n\tmov %%r11, %%rbp"
+		: "+r"(turns)
+		: "r"(fp)
+		: "r11", "cc");
 #endif
 }
 
@@ -55,8 +57,15 @@ static void chains(void)
 	char *edge = mmap(NULL, 3 * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	uintptr_t loop[8], noise[512];
 	const uintptr_t pointers[] = {
-		(uintptr_t)&loop[4],	 (uintptr_t)&noise[4],		 1, 8, -8UL, -4096UL,
-		UINTPTR_MAX / 4 * 3 + 3, (uintptr_t)edge + page - sizeof(long), (uintptr_t)edge + 2 * page,
+		(uintptr_t)&loop[4],
+		(uintptr_t)&noise[4],
+		1,
+		8,
+		-8UL,
+		-4096UL,
+		UINTPTR_MAX / 4 * 3 + 3,
+		(uintptr_t)edge + page - sizeof(long),
+		(uintptr_t)edge + 2 * page,
 	};
 
 	/* A present page, then none, then one that has never been touched. */
@@ -65,7 +74,8 @@ static void chains(void)
 		loop[i] = (uintptr_t)&loop[4];
 	while (going_on()) {
 		for (size_t i = 0; i < ARRAY_SIZE(noise); i++)
-			noise[i] = random() % 8 ? (uintptr_t)&noise[random() % 512] : (uintptr_t)random();
+			noise[i] = random() % 8 ? (uintptr_t)&noise[random() % 512] :
+						  (uintptr_t)random();
 		for (size_t i = 0; i < ARRAY_SIZE(pointers); i++)
 			spin_with_frame_pointer(pointers[i]);
 	}
