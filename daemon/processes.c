@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/processes.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "daemon/perf/files.h"
 #include "protocol/record.h"
 
 #define ANCESTORS_MAX 4096
@@ -18,22 +17,6 @@ struct status {
 	unsigned long long birth;
 };
 
-/* Reads the start of /proc/@pid/@file as a string, which is empty on failure. */
-static void read_text(pid_t pid, const char *file, char *text, size_t room)
-{
-	ssize_t size = 0;
-	char path[32];
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", pid, file);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		size = read(fd, text, room - 1);
-		close(fd);
-	}
-	text[size > 0 ? size : 0] = '\0';
-}
-
 /* Returns false if the process has gone, or is a zombie with no thread left. */
 static bool read_status(pid_t pid, struct status *status)
 {
@@ -41,7 +24,7 @@ static bool read_status(pid_t pid, struct status *status)
 	const char *open, *close;
 	int threads;
 
-	read_text(pid, "stat", text, sizeof(text));
+	gator_perf_read_text(text, sizeof(text), "/proc/%d/stat", pid);
 	open = strchr(text, '(');
 	close = strrchr(text, ')');
 	if (!open || !close ||
@@ -58,7 +41,7 @@ static pid_t process_of(pid_t tid)
 	char text[512];
 	const char *field;
 
-	read_text(tid, "status", text, sizeof(text));
+	gator_perf_read_text(text, sizeof(text), "/proc/%d/status", tid);
 	field = strstr(text, "\nTgid:");
 	return field ? (pid_t)strtol(field + strlen("\nTgid:"), NULL, 10) : tid;
 }
@@ -85,18 +68,6 @@ int gator_processes_add(struct gator_processes *processes, pid_t pid, struct gat
 	return 0;
 }
 
-/* Returns each process in turn, and then 0. */
-static pid_t next_process(DIR *proc)
-{
-	const struct dirent *entry;
-	uint32_t pid;
-
-	while ((entry = readdir(proc)))
-		if (gator_parse_number(entry->d_name, INT_MAX, &pid))
-			return (pid_t)pid;
-	return 0;
-}
-
 static bool is_word(const char *word, const char *name)
 {
 	return !strcmp(word, name) || !strcmp(basename(word), name);
@@ -110,7 +81,7 @@ static bool is_named(pid_t pid, const struct status *status, const char *name, c
 
 	if (!strcmp(status->name, name))
 		return true;
-	read_text(pid, "cmdline", text, sizeof(text) - 1);
+	gator_perf_read_text(text, sizeof(text) - 1, "/proc/%d/cmdline", pid);
 	if (is_word(text, name))
 		return true;
 	/* A script has its name, cut short, and is its interpreter's first argument. */
@@ -135,7 +106,7 @@ size_t gator_processes_add_named(struct gator_processes *processes, const char *
 
 	if (!proc)
 		return 0;
-	while ((pid = next_process(proc))) {
+	while ((pid = gator_perf_next_id(proc))) {
 		if (pid == self || !read_status(pid, &status) ||
 		    !is_named(pid, &status, name, program))
 			continue;
@@ -176,7 +147,7 @@ void gator_processes_signal_descendants(int signal)
 
 	if (!proc)
 		return;
-	while ((pid = next_process(proc)))
+	while ((pid = gator_perf_next_id(proc)))
 		if (descends_from(pid, self))
 			kill(pid, signal);
 	closedir(proc);

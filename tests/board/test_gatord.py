@@ -89,12 +89,14 @@ def local(board):
     """, ["split"])
 
 
+@pytest.mark.boards("arm64")
 def test_a_module_that_another_user_put_beside_gatord_is_not_loaded(gator, local):
     assert local.text("planted.log").count("not using /opt/gator.ko: it belongs to user 1000") == 2
     assert gator.info(local.folder / "planted.apc")["source"] == "perf"
     assert gator.info(local.folder / "trusted.apc")["source"] == "module"
 
 
+@pytest.mark.boards("arm64")
 def test_a_flight_recording_names_what_started_before_it(gator, local):
     frames = Frames.from_file((local.folder / "flight.apc/0000000000").read_bytes())
     check_accounts(frames)
@@ -106,6 +108,7 @@ def test_a_flight_recording_names_what_started_before_it(gator, local):
                if time == 0)
 
 
+@pytest.mark.boards("arm64")
 def test_a_full_disk_leaves_a_capture_that_opens(gator, local):
     assert "No space left" in local.text("full.log")
     info = gator.info(local.folder / "full.apc")

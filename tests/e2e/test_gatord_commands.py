@@ -191,3 +191,14 @@ def test_waiting_for_a_process(gatord, program, tmp_path):
 def test_without_stop_on_exit_the_time_limit_ends_it(gator, tmp_path):
     run([GATORD, "-o", tmp_path / "x", "-x", "no", "-t", "0.5", "-A", "true"])
     assert gator.info(tmp_path / "x.apc")["duration_ns"] >= 5 * 10**8
+
+
+def test_a_script_is_found_by_its_whole_name(tmp_path):
+    wanted, other = (tmp_path / f"{os.getpid()}-a-long-common-start-{end}" for end in "ab")
+    for script in wanted, other:
+        script.write_text("#!/bin/sh\necho running\nwhile :; do :; done\n")
+        script.chmod(0o755)
+    with Background([other]) as decoy, Background([wanted]) as process:
+        decoy.wait_for("running")
+        run([GATORD, "-o", tmp_path / "x", "-t", "0.3", "-Q", wanted.name])
+    assert frames_of(tmp_path / "x.apc").existing.keys() == {process.pid}
