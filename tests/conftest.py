@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -27,8 +28,9 @@ def pytest_collect_file(file_path, parent):
 
 def pytest_generate_tests(metafunc):
     if "board" in metafunc.fixturenames:
-        metafunc.parametrize("board", metafunc.config.getoption("boards").split(","),
-                             indirect=True, scope="module")
+        # pytest keeps a module's fixtures only while their parameter is the very same object.
+        names = [sys.intern(name) for name in metafunc.config.getoption("boards").split(",")]
+        metafunc.parametrize("board", names, indirect=True, scope="module")
 
 
 def suits_its_board(item):

@@ -10,7 +10,8 @@ build/bench/%: build/obj/bench/%.o build/obj/libprotocol.a
 	$(call say,LD) $(CC) $(CFLAGS) $(BASE_LDFLAGS) $(LDFLAGS) -o $@ $^ -lz -lm
 
 build/arm64/bench/%: build/static/arm64/bench/%.o build/static/arm64/libprotocol.a
-	$(call say,LD) $(call board_toolchain,arm64)-gcc $(BASE_LDFLAGS) -static -s -o $@ $^
+	$(call say,LD) $(call board_toolchain,arm64)-gcc $(BASE_LDFLAGS) -static -s -o $@ $^ \
+		-L.cache/libraries/arm64/lib -lz
 
 .PHONY: bench demo
 bench:
