@@ -56,36 +56,37 @@ static bool deflate_column(z_stream *stream, const struct gator_columns *columns
 
 static bool deflate_symbols(z_stream *stream, const struct gator_columns *columns)
 {
-	size_t waiting = 0;
-	size_t left = 0;
-	size_t least;
+	int strategy = Z_HUFFMAN_ONLY;
+	size_t waiting = 0; /* symbols under the present code */
+	size_t least = 0;
 
 	for (unsigned int column = 0; column < COLUMN_TEXT; column++)
-		left += column_size(columns, column);
-	least = left / OWN_CODE_SHARE > OWN_CODE_MIN ? left / OWN_CODE_SHARE : OWN_CODE_MIN;
+		least += column_size(columns, column);
+	if (!least)
+		return true;
+	least = least / OWN_CODE_SHARE > OWN_CODE_MIN ? least / OWN_CODE_SHARE : OWN_CODE_MIN;
 
 	deflateReset(stream);
-	for (unsigned int column = 0; left; column++) {
+	for (unsigned int column = 0; column < COLUMN_TEXT; column++) {
 		size_t size = column_size(columns, column);
-		int flush = Z_BLOCK;
+		int best;
 
 		if (!size)
 			continue;
-		if (size >= least &&
-		    deflateParams(stream, 1, choose_strategy(columns->start[column], size)) != Z_OK)
-			return false;
-		left -= size;
-		waiting += size;
-		if (!left)
-			flush = Z_FINISH;
-		else if (waiting < least)
-			flush = Z_NO_FLUSH;
-		else
+		best = size >= least ? choose_strategy(columns->start[column], size) : strategy;
+		/* Runs are few, so neighbouring columns of them share a code. */
+		if (waiting >= least && (strategy != Z_RLE || best != Z_RLE)) {
+			if (deflate(stream, Z_BLOCK) != Z_OK)
+				return false;
 			waiting = 0;
-		if (!deflate_column(stream, columns, column, flush))
+		}
+		strategy = best;
+		if (deflateParams(stream, 1, strategy) != Z_OK ||
+		    !deflate_column(stream, columns, column, Z_NO_FLUSH))
 			return false;
+		waiting += size;
 	}
-	return true;
+	return deflate(stream, Z_FINISH) == Z_STREAM_END;
 }
 
 /* A partial flush makes all the text decodable, and is four bytes shorter than a full one. */
@@ -222,7 +223,7 @@ static int inflate_columns(z_stream *stream, const uint8_t *in, const uint8_t *e
 			   struct gator_columns *columns, unsigned int first, unsigned int last,
 			   struct gator_error *error)
 {
-	bool whole = first == COLUMN_OP;
+	bool whole = first == 0;
 	int result;
 
 	stream->next_in = in;
@@ -260,7 +261,7 @@ int gator_block_unpack(struct gator_unpacker *unpacker, const uint8_t *block, si
 		return gator_fail(error, -EPROTO, "it is shorter than its columns");
 
 	inflateReset(&unpacker->symbols);
-	result = inflate_columns(&unpacker->symbols, in + bits_size, end, columns, COLUMN_OP,
+	result = inflate_columns(&unpacker->symbols, in + bits_size, end, columns, 0,
 				 COLUMN_TEXT - 1, error);
 	if (result)
 		return result;

@@ -12,14 +12,14 @@
 #include "protocol/env.h"
 
 enum gator_column {
-	COLUMN_OP,
 	COLUMN_SAMPLE_TIME,
 	COLUMN_EVENT_TIME,
 	COLUMN_EVEN_COUNTER,
 	COLUMN_ODD_COUNTER,
-	COLUMN_USER_PC,
+	COLUMN_OP, /* between two that are also constant in a steady loop, to share their code */
 	COLUMN_USER_PATH,
 	COLUMN_KERNEL_PATH,
+	COLUMN_USER_PC,
 	COLUMN_NEAR_PC,
 	COLUMN_KEPT,
 	COLUMN_STEPS,
