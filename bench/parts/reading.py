@@ -11,8 +11,7 @@ from bench.frame import PERF_RECORD, Bench, Row, check_same, measure, median, pe
 from tests.lib.paths import GATOR, ROOT
 from tests.lib.tools import Gator
 
-WORKLOAD = ["node", "--perf-basic-prof", "--no-logfile-per-isolate", "--logfile=/dev/null",
-            str(ROOT / "bench/workloads/mixed.js")]
+WORKLOAD = ["node", "--perf-basic-prof", str(ROOT / "bench/workloads/mixed.js")]
 EXPORTS = ("pprof", "trace-json", "csv")
 
 

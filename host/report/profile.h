@@ -42,6 +42,11 @@ int gator_profile_init(struct gator_profile *profile, const struct gator_view *v
 		       const char *weight);
 void gator_profile_clear(struct gator_profile *profile);
 
+int64_t *gator_profile_tally(const struct gator_profile *profile, uint32_t call);
+void gator_profile_add(int64_t *tally, const struct gator_profile *profile,
+		       const struct gator_hit *hit);
+int64_t gator_profile_weight(const struct gator_profile *profile, const struct gator_hit *hit);
+
 /* Returns the place of @label in a tally, or a negative errno. */
 int gator_weight_find(const struct gator_columns *columns, const char *label,
 		      struct gator_error *error);

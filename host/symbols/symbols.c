@@ -262,6 +262,7 @@ static const struct gator_site *site_at(struct gator_symbols *symbols, struct ga
 /* A return address may lie in the next function or line, so look at the byte before it. */
 static const struct gator_site *caller_site(struct gator_symbols *symbols, uint32_t entry)
 {
+	const struct gator_site *before;
 	struct gator_spot spot;
 
 	if (is_cut_mark(symbols, entry)) {
@@ -273,7 +274,12 @@ static const struct gator_site *caller_site(struct gator_symbols *symbols, uint3
 		return site;
 	}
 	spot = spot_of(symbols, entry);
-	return site_at(symbols, spot.object, spot.offset - (spot.offset > 0));
+	before = site_at(symbols, spot.object, spot.offset - (spot.offset > 0));
+	/* The kernel's entry code may set a function's first instruction as the place to return to.
+	 */
+	if (before->frames[0].function->unknown && is_kernel(symbols, entry))
+		return site_at(symbols, spot.object, spot.offset);
+	return before;
 }
 
 static void add_pc(struct gator_symbols *symbols, uint32_t entry, GPtrArray *sites)

@@ -86,6 +86,12 @@ static char *next_line(char **text)
 	return line;
 }
 
+static bool marks_end(const char *name)
+{
+	return name[0] == '_' && (!strcmp(name, "_etext") || !strcmp(name, "_einittext") ||
+				  g_str_has_suffix(name, "_text_end"));
+}
+
 void gator_symtab_add_kallsyms(GArray *table, char *text)
 {
 	bool any_address = false;
@@ -101,8 +107,7 @@ void gator_symtab_add_kallsyms(GArray *table, char *text)
 			continue;
 		name = rest + 3;
 		name[strcspn(name, "\t ")] = '\0';
-		if (strchr("tTwW", rest[1]) && name[0] && strcmp(name, "_etext") &&
-		    strcmp(name, "_einittext"))
+		if (strchr("tTwW", rest[1]) && name[0] && !marks_end(name))
 			symbol.name = name;
 		any_address |= symbol.start != 0;
 		g_array_append_val(table, symbol);
