@@ -379,13 +379,12 @@ void gator_store_frame(struct gator_store *store, const void *data, size_t size)
 static bool opens_capture(const void *frame, size_t size)
 {
 	struct gator_cursor in = gator_cursor_over(frame, size);
-	struct gator_span check;
+	int64_t type = gator_cursor_packed(&in);
+	int64_t code = gator_cursor_packed(&in);
+	struct gator_span check = gator_cursor_string(&in);
 
-	if (gator_cursor_packed(&in) != GATOR_FRAME_SUMMARY ||
-	    gator_cursor_packed(&in) != GATOR_CODE_SUMMARY)
-		return false;
-	check = gator_cursor_string(&in);
-	return check.size == strlen(GATOR_SUMMARY_CHECK) &&
+	return type == GATOR_FRAME_SUMMARY && code == GATOR_CODE_SUMMARY &&
+	       check.size == strlen(GATOR_SUMMARY_CHECK) &&
 	       !memcmp(check.data, GATOR_SUMMARY_CHECK, check.size);
 }
 

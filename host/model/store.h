@@ -56,8 +56,8 @@ struct gator_cpu *gator_store_cpu(struct gator_store *store, int64_t number);
 /* Adds a tick, a turn or a point. */
 void gator_store_append(struct gator_store *store, GArray *timeline, const void *item);
 
-/* frames.c: takes a frame other than the first. */
-void gator_store_frame(struct gator_store *store, const void *frame, size_t size);
+/* frames.c: takes a frame, with no check that the first is a Summary. */
+void gator_store_frame(struct gator_store *store, const void *data, size_t size);
 
 /* stacks.c */
 
@@ -108,7 +108,7 @@ bool gator_metrics_add(struct gator_store *store, struct gator_metric *metric, i
 void gator_metrics_settle(struct gator_store *store);
 /* Removes the series of processes that have had no value since @time. */
 void gator_metrics_drop(struct gator_metric *metric, int64_t time);
-void gator_metric_free(void *metric);
+void gator_metric_free(void *data);
 
 /* notes.c */
 

@@ -76,7 +76,7 @@ Elf *gator_search_debug_file(const struct gator_search *search, struct gator_obj
 /* Takes @id, and finds and reads the symbols. */
 struct gator_object *gator_object_new(const struct gator_search *search,
 				      const struct gator_image *image, char *id);
-void gator_object_free(void *object);
+void gator_object_free(void *data);
 void gator_object_release(const struct gator_object *object);
 /* Turns a frame's offset into an address of the symbols. Returns false if it lies in no segment. */
 bool gator_object_address(const struct gator_object *object, uint64_t offset, uint64_t *address);
@@ -108,10 +108,10 @@ struct gator_spot {
 };
 
 /*
- * Whether the link register @link, sampled at @pc, is a caller that the walk of frame records has
- * missed. @repeats says that the walk's first entry has the same value.
+ * Whether the link register @link_spot, sampled at @pc_spot, is a caller that the walk of frame
+ * records has missed. @repeats says that the walk's first entry has the same value.
  */
-bool gator_link_confirmed(const struct gator_search *search, struct gator_spot pc,
-			  struct gator_spot link, bool repeats);
+bool gator_link_confirmed(const struct gator_search *search, struct gator_spot pc_spot,
+			  struct gator_spot link_spot, bool repeats);
 
 #endif
