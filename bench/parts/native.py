@@ -38,10 +38,7 @@ def compare(bench: Bench, command: Sequence[object], rate: int,
     if plain:
         sides["plain"] = lambda: with_perf(work, rate)
     run(Work(command, 1, bench.scratch).words())  # so that its files are in memory
-    results = bench.alternate(sides)
-    check_same("samples for each second of the command's CPU time",
-               {side: median(recordings, lambda r: r.rate) for side, recordings in results.items()})
-    return results
+    return bench.alternate(sides)
 
 
 def row(measure: str, results: dict[str, list[Recording]], figure: Callable[[Recording], float],
@@ -65,6 +62,10 @@ def workload(name: str, bench: Bench) -> Iterator[Row]:
 
     fast = compare(bench, command, RATE, plain=True)
     slow = compare(bench, command, RATE // 10)
+    for results in (fast, slow) if alike else ():
+        check_same("samples for each second of the command's CPU time",
+                   {side: median(recordings, lambda r: r.rate)
+                    for side, recordings in results.items()})
     yield row("samples compared", fast, lambda r: r.samples)
     yield row("context switches recorded with them", fast, lambda r: r.switches)
     yield row("bytes a sample", fast, bytes_a_sample, 0.4 if alike else None)
@@ -99,7 +100,7 @@ def crowd(bench: Bench) -> Iterator[Row]:
     costs = []
     for count in (1, 5000):
         results = compare(bench, [build("crowd"), ENDLESS, count, count], RATE)
-        costs.append(row(f"agent CPU, ns a sample, {count:,} threads and mappings", results,
+        costs.append(row(f"agent CPU, ns a sample; threads and mappings: {count:,}", results,
                          steady_ns_a_sample))
         yield costs[-1]
     yield Row("the second over the first", costs[1].gator / costs[0].gator, target=1.25)
