@@ -202,7 +202,7 @@ struct gator_model {
 };
 
 /* Opens a folder or a bare data file, and settles the model. */
-int gator_model_open(const char *path, struct gator_model **model, struct gator_error *error);
+int gator_model_open(const char *path, struct gator_model **result, struct gator_error *error);
 
 /* A capture may hold anything under a name, so these refuse devices and pipes. */
 int gator_open_regular(const char *path);
