@@ -20,14 +20,16 @@ def record(folder: Path, samples: int, rate: int) -> int:
     with contextlib.ExitStack() as stack:
         def start(*command: object) -> "subprocess.Popen[bytes]":
             process = stack.enter_context(subprocess.Popen(
-                list(map(str, command)), cwd=folder, stderr=subprocess.DEVNULL))
+                list(map(str, command)), cwd=folder, stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL))
             stack.callback(process.terminate)
             return process
 
         # The kernel ends the workload when it has had the CPU time for that many samples, and
         # for what it does before the recorders have started.
         work = start("prlimit", f"--cpu={samples // rate + 2}", *WORKLOAD)
-        recorders = [start(*PERF_RECORD, "-z", "-e", "cpu-clock", "-F", rate, "-p", work.pid),
+        recorders = [start(*PERF_RECORD, "-z", "-e", "cpu-clock", "-F", rate, "-p", work.pid,
+                           "-o", "perf.data"),
                      start(GATOR, "record", "-C", "none", "-r", rate, "-i", work.pid, "-o", "x.apc")]
         work.wait()
         for recorder in recorders:
