@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.frame import PERF_RECORD, Bench, Row, check_same, measure, median, perf_samples
-from tests.lib.paths import GATOR, ROOT
+from tests.lib.paths import GATOR
+from tests.lib.programs import SOURCES
 from tests.lib.tools import Gator
 
-WORKLOAD = ["node", "--perf-basic-prof", str(ROOT / "bench/workloads/mixed.js")]
+WORKLOAD = ["node", "--perf-basic-prof", str(SOURCES / "mixed.js")]
 EXPORTS = ("pprof", "trace-json", "csv")
 
 
