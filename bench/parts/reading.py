@@ -7,7 +7,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.frame import PERF_RECORD, Bench, Row, check_same, measure, median, perf_samples
+from bench.frame import (PERF_RECORD, Bench, Row, Unfair, check_same, measure, median,
+                         perf_samples)
 from tests.lib.paths import GATOR
 from tests.lib.programs import SOURCES
 from tests.lib.tools import Gator
@@ -30,7 +31,7 @@ def record(folder: Path, samples: int, rate: int) -> int:
         # for what it does before the recorders have started.
         work = start("prlimit", f"--cpu={samples // rate + 2}", *WORKLOAD)
         recorders = [start(*PERF_RECORD, "-z", "-e", "cpu-clock", "-F", rate, "-p", work.pid,
-                           "-o", "perf.data"),
+                           "-m", "4M", "-o", "perf.data"),
                      start(GATOR, "record", "-C", "none", "-r", rate, "-i", work.pid, "-o", "x.apc")]
         work.wait()
         for recorder in recorders:
@@ -53,6 +54,8 @@ def compare(samples: int, rate: int, bench: Bench) -> Iterator[Row]:
     try:
         taken = Gator().info(capture)["samples"]
         check_same("samples", {"gator": taken, "perf": perf_samples(data)})
+        if taken < 0.9 * samples:
+            raise Unfair(f"only {taken} of {samples} samples were taken")
         runs = bench.alternate({name: functools.partial(measure, command)
                                 for name, command in commands.items()})
     finally:
