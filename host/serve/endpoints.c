@@ -156,8 +156,7 @@ static void reply_profile(struct gator_endpoints *endpoints, const struct gator_
 
 	if (!post) {
 		gator_request_refuse(request, name ? 404 : 400,
-				     "target= must name a target as /metrics does, such as %s",
-				     endpoints->posts->name);
+				     "target= must name a target as /metrics does");
 		return;
 	}
 	if (text && !g_ascii_string_to_unsigned(text, 10, 1, most, &seconds, NULL)) {

@@ -105,11 +105,11 @@ static char *parse_address(const char *text, guint64 *port)
 	return g_steal_pointer(&host);
 }
 
-int gator_http_start(const struct gator_http_options *options, struct gator_http **result,
+int gator_http_start(const struct gator_http_options *options, struct gator_http **started,
 		     struct gator_error *error)
 {
 	const struct mg_callbacks callbacks = { .begin_request = on_request };
-	g_autofree struct gator_http *http = g_new0(struct gator_http, 1);
+	struct gator_http *http;
 	guint64 number = 0;
 	g_autofree char *host = parse_address(options->address, &number);
 	g_autofree char *address = g_strdup_printf("%s:%u", host ?: "", (unsigned int)number);
@@ -124,15 +124,18 @@ int gator_http_start(const struct gator_http_options *options, struct gator_http
 		return gator_fail(error, -EINVAL,
 				  "cannot listen on '%s': give PORT, or ADDRESS:PORT in numbers",
 				  options->address);
+	http = g_new0(struct gator_http, 1);
 	http->options = *options;
 	http->server = mg_start(&callbacks, http, settings);
-	if (!http->server)
+	if (!http->server) {
+		g_free(http);
 		return gator_fail(error, -EADDRINUSE,
 				  "cannot listen on %s: it is in use, or not this user's to take",
 				  address);
+	}
 	mg_get_server_ports(http->server, 1, &port);
 	http->origin = g_strdup_printf("http://%s:%d", host, port.port);
-	*result = g_steal_pointer(&http);
+	*started = http;
 	return 0;
 }
 

@@ -30,7 +30,7 @@ struct gator_http_options {
 struct gator_http;
 
 /* Fails with -EINVAL for an address that is wrong on any machine. */
-int gator_http_start(const struct gator_http_options *options, struct gator_http **http,
+int gator_http_start(const struct gator_http_options *options, struct gator_http **started,
 		     struct gator_error *error);
 /* Runs the main loop until every request has been answered. */
 void gator_http_stop(struct gator_http *http);

@@ -88,6 +88,22 @@ def test_charts_have_units_and_keep_bursts_in_place(show):
     page.expect(".peak", "peak 3 MiB")
 
 
+def test_charts_by_cluster(show):
+    made = MadeCapture()
+    for cpu, core in enumerate(["A53", "A53", "A72"]):
+        key = made.counter(20 if core == "A53" else 22, f"ARMv8_Cortex_{core}_ccnt")
+        made.add(1, 3, cpu, 0xD03 if core == "A53" else 0xD08, f"Cortex-{core}")
+        made.values(0, {key: 0}, cpu)
+        made.values(1000 * MS, {key: 10**9 if core == "A53" else 15 * 10**8}, cpu)
+    page = show(made)
+    page.expect(".peak", "peak 1.5 G/s")
+    page.find("#split option[value=cluster]").click()
+    page.expect(".peak", "peak 2 G/s")
+    assert page.texts(".label .legend span") == ["Cortex-A53", "Cortex-A72"]
+    page.find("#split option[value=total]").click()
+    page.expect(".peak", "peak 3.5 G/s")
+
+
 def test_names_stay_text(show):
     page = show(two_acts())
     assert f"{MARKUP}11" in page.texts("button.label .name")

@@ -12,7 +12,7 @@ import pytest
 from tests.lib.made_capture import MS, MadeCapture
 from tests.lib.paths import BUILD, GATORD
 from tests.lib.process import Background, free_port, run, wait_until
-from tests.lib.replay import DATA, Players, Tape
+from tests.lib.replay import DATA, XML, Players, Tape, message
 from tests.lib.watching import Serve, Stage, fetch
 
 PROMETHEUS = BUILD / "prometheus/usr/bin/prometheus"
@@ -109,10 +109,10 @@ def test_names_from_a_target_stay_text(tmp_path):
     made = MadeCapture()
     key = made.counter(20, 'odd"} 1\ngator_target_up{target="\\')
     made.values(MS, {key: 7})
-    tape = Tape(b"GATOR 680\n",
-                {b"counters": b"<counters/>", b"events": b"<events/>",
+    documents = {b"counters": b"<counters/>", b"events": b"<events/>",
                  b"captured": b'<captured version="1" protocol="680"><target name="t" '
-                              b'sample_rate="1000" cores="1"/></captured>'},
+                              b'sample_rate="1000" cores="1"/></captured>'}
+    tape = Tape(b"GATOR 680\n", {kind: message(XML, text) for kind, text in documents.items()},
                 [(0, DATA, frame) for frame in (made.summary(), *made.frames)])
     with Players(tape, 1) as players, Serve(tmp_path, *players.addresses, "-C", "none") as serve:
         wait_until(lambda: serve.values("gator_events_total") == [7], "the counter")

@@ -5,8 +5,8 @@ import os
 import shutil
 from typing import Any
 
-from selenium import webdriver  # type: ignore[import]
-from selenium.webdriver.chrome.service import Service  # type: ignore[import]
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
 
 from tests.lib.process import wait_until
 
@@ -18,7 +18,7 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
 
 class Browser:
     def __init__(self) -> None:
-        options = webdriver.ChromeOptions()
+        options: Any = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium") or "chromium"
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
@@ -32,7 +32,11 @@ class Browser:
         self.driver.get("about:blank")
         self.errors()
         self.driver.get(address)
-        wait_until(lambda: self.text("#samples") or self.fail_on_errors(), "the page")
+        wait_until(self.is_ready, "the page")
+
+    def is_ready(self) -> bool:
+        self.fail_on_errors()
+        return bool(self.text("#samples"))
 
     def errors(self) -> list[str]:
         """What the console has shown since the last call."""
@@ -67,7 +71,7 @@ class Browser:
     def drag(self, start: float, end: float) -> None:
         """Drags across the timeline, between two shares of its width."""
         area = self.find("#overlay").rect
-        actions = webdriver.ActionChains(self.driver, duration=0)
+        actions: Any = webdriver.ActionChains(self.driver, duration=0)  # type: ignore[no-untyped-call]
         pointer = actions.w3c_actions.pointer_action
         pointer.move_to_location(int(area["x"] + start * area["width"]), int(area["y"] + 40))
         pointer.pointer_down()

@@ -23,7 +23,7 @@ def message(code: int, body: bytes = b"") -> bytes:
 @dataclass
 class Tape:
     greeting: bytes
-    documents: dict[bytes, bytes] = field(default_factory=dict)
+    documents: dict[bytes, bytes] = field(default_factory=dict)  # whole responses
     # Seconds from the start, a response's code, and its body. There is no end marker.
     responses: list[tuple[float, int, bytes]] = field(default_factory=list)
 
@@ -37,17 +37,16 @@ def record(port: int, seconds: float, **settings: object) -> Tape:
                 if code != SIDE:
                     return code, body
 
-        def ask(code: int, body: bytes, expected: int) -> bytes:
+        def ask(code: int, body: bytes) -> tuple[int, bytes]:
             link.sendall(message(code, body))
-            answer, text = receive()
-            assert answer == expected, text
-            return text
+            return receive()
 
         link.sendall(b"VERSION 680\nEXTENSIONS 1 session compact\nSTREAMLINE\n")
         tape = Tape(replies.readline())
-        ask(SETTINGS, "".join(f"{name}={value}\0" for name, value in settings.items()).encode(), ACK)
+        text = "".join(f"{name}={value}\0" for name, value in settings.items())
+        assert ask(SETTINGS, text.encode()) == (ACK, b"")
         for kind in (b"counters", b"events", b"captured"):
-            tape.documents[kind] = ask(REQUEST, b'<request type="%s"/>' % kind, XML)
+            tape.documents[kind] = message(*ask(REQUEST, b'<request type="%s"/>' % kind))
         link.sendall(message(START))
         start = time.monotonic()
         threading.Timer(seconds, link.sendall, [message(STOP)]).start()
@@ -93,7 +92,7 @@ class Players:
                 body = await reader.readexactly(size)
                 if code == REQUEST:
                     kind = re.findall(rb'type="(\w+)"', body)[0]
-                    writer.write(message(XML, self.tape.documents[kind]))
+                    writer.write(self.tape.documents[kind])
                 elif code == START:
                     playing = asyncio.create_task(self.play(writer))
                 elif code == SIDE:

@@ -32,6 +32,9 @@ class Stage(Background):
         self.cues = 0
         self.cue("ready")
 
+    def __enter__(self) -> "Stage":
+        return self
+
     def cue(self, marker: str) -> None:
         assert self.process.stdin
         print(marker, file=self.process.stdin, flush=True)
@@ -45,6 +48,9 @@ class Live(Background):
         self.wait_for("?token=")
         self.address: str = re.findall(r"http://\S+", self.output)[0]
 
+    def __enter__(self) -> "Live":
+        return self
+
 
 class Serve(Background):
     def __init__(self, folder: Path, *arguments: object) -> None:
@@ -54,6 +60,9 @@ class Serve(Background):
         self.wait_for("serving ")
         self.host: str = re.findall(r"http://([^/]+)", self.output)[0]
         self.token = self.token_file.read_text().strip()
+
+    def __enter__(self) -> "Serve":
+        return self
 
     def get(self, path: str) -> tuple[int, bytes]:
         return fetch(f"http://{self.host}{path}", Authorization=f"Bearer {self.token}")

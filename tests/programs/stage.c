@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "gator_annotate.h"
+#include "include/gator_annotate.h"
 #include "tests/programs/work.h"
 
 #define PAGES 10000
