@@ -203,8 +203,11 @@ static void add_rounded(struct writer *writer, const struct gator_hit *hit)
 	uint32_t call = hit->thread->tid ? gator_symbols_call(symbols, hit->stack) : 0;
 	const struct gator_call *calls = (void *)gator_symbols_calls(symbols)->data;
 	size_t count = writer->counters.count;
-	size_t first = (call ? calls[call].function->index + 1 : 0) * count;
+	size_t first;
 
+	while (call && calls[call].function->inlined)
+		call = calls[call].caller;
+	first = (call ? calls[call].function->index + 1 : 0) * count;
 	if (writer->remainders->len < first + count)
 		g_array_set_size(writer->remainders, first + count);
 	for (size_t i = 0; i < count; i++) {

@@ -17,7 +17,8 @@ import { instant, quantity, rate, ratio } from "gator/format";
  * @property {Line[]} lines
  */
 
-const HEIGHT = 58;
+const HEIGHT = 52;
+const LOSS_HEIGHT = 30;
 const PIXELS_A_POINT = 3;
 const PROCESSES_MAX = 8;
 const LEGEND_MAX = 8;
@@ -220,6 +221,7 @@ export function chartRow(view, chart) {
 		chart.loss ? view.theme.loss : view.theme.line(line.colour);
 	const format = (/** @type {number} */ value) =>
 		Number.isFinite(value) ? (chart.estimated ? "~" : "") + chart.format(value) : "no value";
+	const height = chart.loss ? LOSS_HEIGHT : HEIGHT;
 	const peak = element("span", "peak");
 	const plot = element("div", "plot", peak);
 	const name = element("div", chart.loss ? "name loss" : "name", chart.title,
@@ -227,8 +229,8 @@ export function chartRow(view, chart) {
 	const legend = chart.lines.filter(line => line.name).slice(0, LEGEND_MAX)
 		.map(line => element("span", "", swatch(colour(line)), line.name));
 	const lines = lazyPlot(plot, {
-		height: HEIGHT,
-		padding: [14, 0, 2, 0],
+		height,
+		padding: [16, 0, 2, 0],
 		scales: {
 			x: timeScale(view),
 			y: { range: (_plot, low, high) => [Math.min(low, 0), high > 0 ? high : 1] },
@@ -242,7 +244,7 @@ export function chartRow(view, chart) {
 		}))],
 	});
 	name.title = chart.title;
-	plot.style.height = `${HEIGHT}px`;
+	plot.style.height = `${height}px`;
 	return {
 		label: element("div", "label", name, element("div", "legend", ...legend)),
 		plot,

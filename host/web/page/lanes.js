@@ -165,7 +165,7 @@ export function cpuRow(view, cpu) {
 	const { threads } = view.store;
 	/** @type {string[]} */
 	const colours = [];
-	const colour = (/** @type {number} */ tag) => colours[tag] ??= view.theme.named(threads[tag].name);
+	const colour = (/** @type {number} */ tag) => colours[tag] ??= view.theme.named(threads[tag].tid);
 	return {
 		label,
 		plot: painter.canvas,

@@ -40,7 +40,7 @@ export class Profile {
 		const calls = this.calls;
 		const nodes = cpu.nodes.values;
 		const threads = cpu.threads.values;
-		const functionOf = this.tree.functionOf.values;
+		const ownerOf = this.tree.ownerOf.values;
 		for (let i = first; i < end; i++)
 			if (thread < 0 || threads[i] === thread)
 				calls[nodes[i]]++;
@@ -51,7 +51,7 @@ export class Profile {
 			const values = column.values;
 			for (let i = first, last = Math.min(end, column.length); i < last; i++)
 				if (thread < 0 || threads[i] === thread)
-					amounts[functionOf[nodes[i]]] += values[i];
+					amounts[ownerOf[nodes[i]]] += values[i];
 		}
 	}
 
@@ -60,7 +60,7 @@ export class Profile {
 		const { calls, self, total, tree } = this;
 		const functionOf = tree.functionOf.values;
 		for (let node = 1; node < calls.length; node++)
-			self[functionOf[node]] += calls[node];
+			self[tree.ownerOf.values[node]] += calls[node];
 		for (let node = calls.length - 1; node > 0; node--) {
 			calls[tree.parents.values[node]] += calls[node];
 			if (!tree.recursive.values[node])

@@ -39,11 +39,11 @@ export class Theme {
 	}
 
 	/**
-	 * A background for ordinary text. Red is kept for loss.
-	 * @param {string} name
+	 * A background for ordinary text. Close numbers get distant hues, and red is kept for loss.
+	 * @param {string | number} name
 	 */
 	named(name) {
-		const hue = 30 + 290 * hash(name);
+		const hue = 30 + 290 * (typeof name === "string" ? hash(name) : name * 0.382 % 1);
 		return this.dark ? `hsl(${hue} 40% 36%)` : `hsl(${hue} 58% 74%)`;
 	}
 

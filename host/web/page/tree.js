@@ -22,6 +22,8 @@ export class Tree {
 	edges = new Map();
 	parents = new Column(Uint32Array);
 	functionOf = new Column(Uint32Array);
+	/** The function whose code it is: the nearest that is not inlined. */
+	ownerOf = new Column(Uint32Array);
 	firstChild = new Column(Uint32Array);
 	nextSibling = new Column(Uint32Array);
 	/** 1 where the same function is also further out, so that totals count a sample once. */
@@ -81,6 +83,7 @@ export class Tree {
 	append(parent, func, sibling, recursive) {
 		this.parents.push(parent);
 		this.functionOf.push(func);
+		this.ownerOf.push(this.functions[func].kind === "inlined" ? this.ownerOf.values[parent] : func);
 		this.firstChild.push(0);
 		this.nextSibling.push(sibling);
 		this.recursive.push(Number(recursive));
