@@ -16,11 +16,9 @@ $(call objects,build/obj,host) build/obj/host/main.o: | host-libraries
 build/gator: build/obj/host/main.o $(call archives,build/obj,host xml protocol)
 	$(call say,LD) $(CC) $(CFLAGS) $(BASE_LDFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_HOST_LIBS)
 
-# Only the C library is shared, which keeps the agent's resident memory low.
-AGENT_STATIC_LIBS = $(filter-out -licu% -lm -ldl -lpthread -pthread,\
-	$(shell $(PKG_CONFIG) --static --libs libxml-2.0 zlib))
-GATORD_LIBS ?= -Wl,-Bstatic $(AGENT_STATIC_LIBS) -Wl,-Bdynamic -Wl,--as-needed -lm
+# Shared libraries would be most of the agent's resident memory.
+GATORD_LIBS ?= -static $(filter-out -licu%,$(shell $(PKG_CONFIG) --static --libs libxml-2.0 zlib)) -lm
 
 build/gatord: build/obj/daemon/main.o $(call archives,build/obj,daemon xml protocol) \
-		build/obj/tools/no_icu.o
+		build/obj/tools/libxml2_stubs.o
 	$(call say,LD) $(CC) $(CFLAGS) $(BASE_LDFLAGS) $(LDFLAGS) -o $@ $^ $(GATORD_LIBS)

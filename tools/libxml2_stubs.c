@@ -1,11 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Stands in for ICU where build/gatord links the distribution's libxml2.a. Loading ICU and the C++
- * library would double the agent's resident memory. libxml2 asks ICU only for a character set that
- * neither it nor iconv knows, and here hears that ICU does not know it either.
+ * build/gatord links the distribution's libxml2.a, which refers to ICU and to the resolver. Those
+ * would double the agent's resident memory, and it needs neither, so these stand in and refuse.
  */
 #include <libxml/xmlversion.h>
+#include <netdb.h>
+#include <stddef.h>
 
+/* For libxml2's HTTP and FTP clients, which gatord never lets it use. */
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *req,
+		struct addrinfo **pai)
+{
+	(void)name;
+	(void)service;
+	(void)req;
+	(void)pai;
+	return EAI_FAIL;
+}
+
+void freeaddrinfo(struct addrinfo *ai)
+{
+	(void)ai;
+}
+
+struct hostent *gethostbyname(const char *name)
+{
+	(void)name;
+	return NULL;
+}
+
+/* libxml2 asks ICU only for a character set that neither it nor iconv knows. */
 #ifdef LIBXML_ICU_ENABLED
 /* This header also adds ICU's version to the names below. */
 #include <unicode/utypes.h>
