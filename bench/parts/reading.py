@@ -7,9 +7,9 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.frame import (PERF_RECORD, Bench, Row, Unfair, check_same, measure, median,
-                         perf_samples)
+from bench.frame import PERF_RECORD, Bench, Row, Unfair, check_same, measure, median
 from tests.lib.paths import GATOR
+from tests.lib.process import run
 from tests.lib.programs import SOURCES
 from tests.lib.tools import Gator
 
@@ -31,12 +31,18 @@ def record(folder: Path, samples: int, rate: int) -> int:
         # for what it does before the recorders have started.
         work = start("prlimit", f"--cpu={samples // rate + 2}", *WORKLOAD)
         recorders = [start(*PERF_RECORD, "-z", "-e", "cpu-clock", "-F", rate, "-p", work.pid,
-                           "-m", "4M", "-o", "perf.data"),
+                           "-o", "perf.data"),
                      start(GATOR, "record", "-C", "none", "-r", rate, "-i", work.pid, "-o", "x.apc")]
         work.wait()
         for recorder in recorders:
             recorder.wait()
     return work.pid
+
+
+def kept_by_perf(data: Path) -> int:
+    """perf loses a few samples as it attaches, which does not matter for reading the rest."""
+    stats = run(["perf", "report", "--stats", "-f", "-i", data]).stdout
+    return int(stats.partition(" SAMPLE events:")[2].split()[0])
 
 
 def compare(samples: int, rate: int, bench: Bench) -> Iterator[Row]:
@@ -53,7 +59,7 @@ def compare(samples: int, rate: int, bench: Bench) -> Iterator[Row]:
         **{name: [GATOR, "export", capture, "--format", name] for name in EXPORTS}}
     try:
         taken = Gator().info(capture)["samples"]
-        check_same("samples", {"gator": taken, "perf": perf_samples(data)})
+        check_same("samples", {"gator": taken, "perf": kept_by_perf(data)})
         if taken < 0.9 * samples:
             raise Unfair(f"only {taken} of {samples} samples were taken")
         runs = bench.alternate({name: functools.partial(measure, command)
