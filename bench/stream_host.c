@@ -53,7 +53,7 @@ static void start_capture(struct gator_link *link, char **settings)
 	struct gator_error error;
 	size_t size = 0;
 
-	gator_features_format(GATOR_FEATURES_ALL, line);
+	gator_features_format(GATOR_FEATURE_SESSION | GATOR_FEATURE_COMPACT, line);
 	dprintf(link->out, "VERSION 680\n%s\nSTREAMLINE\n", line);
 	while (!gator_link_line(link, line))
 		receive(link);

@@ -24,6 +24,7 @@
 #define IDLE_GRACE (2 * GATOR_NS_PER_S)	 /* before a host with no capture gives way */
 #define STALL_GRACE (8 * GATOR_NS_PER_S) /* the same in a capture, with data waiting */
 #define CLOSE_GRACE (5 * GATOR_NS_PER_S) /* for a host to close after the last byte */
+#define HEARTBEAT_GRACE (30 * GATOR_NS_PER_S)
 #define HEALTH_INTERVAL (2 * GATOR_NS_PER_S)
 
 enum state {
@@ -390,6 +391,15 @@ static uint64_t close_time(const struct gator_connection *connection)
 	return UINT64_MAX;
 }
 
+/* When a host that has promised a heartbeat is taken for dead, or UINT64_MAX. */
+static uint64_t death_time(const struct gator_connection *connection)
+{
+	if (!(connection->features & GATOR_FEATURE_HEARTBEAT) || connection->state == SETUP ||
+	    connection->broken)
+		return UINT64_MAX;
+	return connection->heard + HEARTBEAT_GRACE;
+}
+
 static void take_signal(struct gator_connection *connection, const struct gator_loop *loop)
 {
 	bool capturing = connection->state == CAPTURING;
@@ -412,6 +422,7 @@ static void take_signal(struct gator_connection *connection, const struct gator_
 bool gator_connection_step(struct gator_connection *connection, const struct gator_loop *loop)
 {
 	struct gator_link *link = &connection->link;
+	struct gator_error error;
 
 	if (loop->signal)
 		take_signal(connection, loop);
@@ -421,6 +432,9 @@ bool gator_connection_step(struct gator_connection *connection, const struct gat
 		receive(connection, loop);
 	if (connection->unread && !is_deaf(connection))
 		obey_next(connection);
+	if (loop->now >= death_time(connection))
+		break_off(connection, gator_fail(&error, -ETIMEDOUT, "the host has fallen silent"),
+			  &error);
 	if (connection->state == CAPTURING)
 		step_capture(connection, loop);
 	send_pending(connection, loop);
@@ -443,6 +457,7 @@ void gator_connection_watch(const struct gator_connection *connection, struct ga
 	if ((connection->unread && !is_deaf(connection)) || can_pump(connection))
 		gator_loop_wake_at(loop, 0);
 	gator_loop_wake_at(loop, close_time(connection));
+	gator_loop_wake_at(loop, death_time(connection));
 	if (connection->state == CAPTURING) {
 		gator_capture_watch(&connection->capture, loop);
 		gator_relay_watch(&connection->relay, link, has_stalled(connection, loop), loop);

@@ -7,12 +7,6 @@
 
 #include "protocol/error.h"
 
-static inline int gator_no_memory(struct gator_error *error)
-{
-	gator_fail(error, -ENOMEM, "out of memory");
-	return -ENOMEM;
-}
-
 /* Writes "gatord: " and a line to standard error. Control codes other than LF become '?'. */
 void gator_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -81,7 +81,7 @@ static int put_command(const struct gator_apc *apc, char *const *command, struct
 	for (; *command && !result; command++)
 		result = gator_buffer_append(&words, *command, strlen(*command) + 1);
 	if (result)
-		result = gator_fail(error, result, "out of memory");
+		result = gator_no_memory(error);
 	else
 		result = put_file(apc, GATOR_APC_COMMAND, words.data, words.end, error);
 	gator_buffer_clear(&words);
@@ -134,7 +134,7 @@ int gator_apc_create(const struct gator_apc_options *options, struct gator_apc *
 	int result;
 
 	if (!made)
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	made->folder = made->data = made->parent = -1;
 	made->sync = options->sync;
 	result = gator_place_init(&made->place, options->path, options->force, error);

@@ -3,6 +3,8 @@
 #ifndef GATOR_PROTOCOL_ERROR_H
 #define GATOR_PROTOCOL_ERROR_H
 
+#include <errno.h>
+
 struct gator_error {
 	char text[1024];
 };
@@ -14,5 +16,11 @@ int gator_fail(struct gator_error *error, int code, const char *format, ...)
 /* The same for a failed system call: appends ": " and strerror(errno), and returns -errno. */
 int gator_fail_errno(struct gator_error *error, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+static inline int gator_no_memory(struct gator_error *error)
+{
+	gator_fail(error, -ENOMEM, "out of memory");
+	return -ENOMEM;
+}
 
 #endif

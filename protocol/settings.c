@@ -26,11 +26,6 @@ static int refuse(struct gator_error *error, const char *value, const char *expe
 	return gator_fail(error, -EINVAL, "'%.200s' is not %s", value, expected);
 }
 
-static int no_memory(struct gator_error *error)
-{
-	return gator_fail(error, -ENOMEM, "out of memory");
-}
-
 int gator_parse_boolean(const char *text, bool *value, struct gator_error *error)
 {
 	static const char *const words[] = { "no",   "yes", "n",  "y", "false",
@@ -165,7 +160,7 @@ static int parse_text(struct gator_settings *settings, void *field, const char *
 		return gator_fail(error, -EINVAL, "the value is empty");
 	free(*text);
 	*text = strdup(value);
-	return *text ? 0 : no_memory(error);
+	return *text ? 0 : gator_no_memory(error);
 }
 
 static int parse_counters(struct gator_settings *settings, void *field, const char *value,
@@ -178,7 +173,7 @@ static int parse_counters(struct gator_settings *settings, void *field, const ch
 	if (strlen(settings->counters) > UINT16_MAX)
 		return gator_fail(error, -E2BIG, "the list is too long");
 	if (asprintf(&joined, "%s,%s", settings->counters, value) < 0)
-		return no_memory(error);
+		return gator_no_memory(error);
 	free(settings->counters);
 	settings->counters = joined;
 	return 0;
@@ -194,7 +189,7 @@ static int add_pid(struct gator_settings *settings, pid_t pid, struct gator_erro
 	if (!settings->pids)
 		settings->pids = calloc(GATOR_PIDS_MAX, sizeof(pid_t));
 	if (!settings->pids)
-		return no_memory(error);
+		return gator_no_memory(error);
 	settings->pids[settings->pid_count++] = pid;
 	return 0;
 }
@@ -231,12 +226,12 @@ static int parse_argument(struct gator_settings *settings, void *field, const ch
 		char **argv = reallocarray(settings->argv, 2 * count + 2, sizeof(*argv));
 
 		if (!argv)
-			return no_memory(error);
+			return gator_no_memory(error);
 		settings->argv = argv;
 	}
 	settings->argv[count] = strdup(value);
 	if (!settings->argv[count])
-		return no_memory(error);
+		return gator_no_memory(error);
 	settings->argv[++settings->argc] = NULL;
 	return 0;
 }
@@ -281,7 +276,7 @@ int gator_settings_set(struct gator_settings *settings, enum gator_setting setti
 	int result;
 
 	if (!pair)
-		return no_memory(error);
+		return gator_no_memory(error);
 	result = table[setting].parse(settings, (char *)settings + table[setting].offset, value,
 				      error);
 	if (result)

@@ -11,7 +11,7 @@
 #define EXTENSIONS_WORD "EXTENSIONS "
 
 /* By bit number in enum gator_feature. */
-static const char *const feature_names[] = { "session", "compact" };
+static const char *const feature_names[] = { "session", "compact", "heartbeat" };
 
 void gator_features_format(unsigned int features, char text[GATOR_LINE_MAX])
 {
@@ -73,7 +73,7 @@ int gator_link_receive(struct gator_link *link, struct gator_error *error)
 	ssize_t size;
 
 	if (!room)
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	size = read(link->in, room, READ_SIZE);
 	if (size == 0)
 		return gator_fail(error, -EPIPE, "the connection was closed");
@@ -117,7 +117,7 @@ static int inflate_document(struct gator_link *link, struct gator_message *messa
 				  INFLATED_MAX >> 20);
 	room = gator_buffer_reserve(&link->inflated, size);
 	if (!room)
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	inflated = size;
 	if (uncompress(room, &inflated, message->body + sizeof(size),
 		       message->size - sizeof(size)) ||

@@ -63,7 +63,8 @@ enum gator_exit_field {
 enum gator_feature {
 	GATOR_FEATURE_SESSION = 1, /* settings and side messages */
 	GATOR_FEATURE_COMPACT = 2,
-	GATOR_FEATURES_ALL = 3,
+	GATOR_FEATURE_HEARTBEAT = 4, /* from the start on, a host that falls silent has gone */
+	GATOR_FEATURES_ALL = 7,
 };
 
 /* Greeting lines, with their terminator, fit in this. */

@@ -170,7 +170,7 @@ int gator_doctor_run(const struct gator_doctor_options *options, struct gator_bu
 {
 	int result = examine(&(struct examination){ .text = text }, options);
 
-	return result ? gator_fail(error, result, "out of memory") : 0;
+	return result ? gator_no_memory(error) : 0;
 }
 
 int gator_doctor_warn(const struct gator_doctor_options *options, struct gator_inventory *inventory)

@@ -150,7 +150,7 @@ int gator_kernel_identify(struct gator_kernel *kernel, const char *module,
 		return result;
 	known = gator_alloc(sizeof(*known));
 	if (!known)
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	snprintf(known->name, sizeof(known->name), "%s", module);
 	known->identity = *identity;
 	known->next = kernel->modules;
@@ -242,7 +242,7 @@ static int step_pass(struct gator_kernel *kernel, char *out, size_t room, size_t
 			*used += format_symbol(&symbol, kernel->base, out + *used);
 		if (symbol.module && !keep_for_module(kernel, &symbol)) {
 			end_pass(kernel, false);
-			return gator_fail(error, -ENOMEM, "out of memory");
+			return gator_no_memory(error);
 		}
 	}
 	return 1;

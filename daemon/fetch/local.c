@@ -103,6 +103,6 @@ struct gator_sink *gator_local_sink(struct gator_local *local)
 int gator_local_finish(struct gator_local *local)
 {
 	if (gator_collector_finish(gator_recorder_collector(local->recorder)))
-		return gator_fail(local->error, -ENOMEM, "out of memory");
+		return gator_no_memory(local->error);
 	return exchange(local);
 }

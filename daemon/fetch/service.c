@@ -20,7 +20,7 @@ static int receive(struct gator_service *service, struct gator_link *link, uint8
 
 	if (type != GATOR_SIDE_FETCH)
 		result = gator_link_send_side(link, GATOR_SIDE_REFUSED, &type, sizeof(type)) ?
-				 gator_fail(error, -ENOMEM, "out of memory") :
+				 gator_no_memory(error) :
 				 0;
 	else
 		result = gator_fetch_request(fetch_of(service), payload, size, error);
@@ -35,7 +35,7 @@ static int pump(struct gator_service *service, struct gator_link *link, struct g
 
 	service->busy = gator_fetch_busy(fetch_of(service));
 	if (size && gator_link_send_side(link, GATOR_SIDE_FETCH, reply, size))
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	return 0;
 }
 

@@ -153,7 +153,7 @@ static int trace_prepare(struct gator_source *source, struct gator_plan *plan,
 			"--trace-sink is for the kernel's drivers; gator.ko uses the sinks "
 			"that its units are described with");
 	}
-	return claim_counter(trace, plan, module) ? gator_fail(error, -ENOMEM, "out of memory") : 0;
+	return claim_counter(trace, plan, module) ? gator_no_memory(error) : 0;
 }
 
 static void trace_release(struct gator_source *source)
@@ -195,7 +195,7 @@ static int open_cpus(struct trace_source *trace, const struct gator_buffer *tids
 	gator_perf_parse_cpus(text, &online);
 	trace->cpus = calloc(CPU_COUNT(&online) + 1, sizeof(*trace->cpus));
 	if (!trace->cpus)
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 
 	for (uint32_t cpu = 0; !result && cpu < GATOR_CPUS_MAX; cpu++) {
 		struct gator_aux *aux = &trace->cpus[trace->cpu_count];
@@ -238,7 +238,7 @@ static int trace_start(struct gator_source *source, const struct gator_plan *pla
 		.scratch = malloc(GATOR_PERF_RECORD_MAX),
 	};
 	if (!trace->reader.piece || !trace->reader.scratch || list_threads(plan, &tids))
-		result = gator_fail(error, -ENOMEM, "out of memory");
+		result = gator_no_memory(error);
 	else
 		result = open_cpus(trace, &tids, error);
 	gator_buffer_clear(&tids);

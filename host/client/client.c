@@ -67,7 +67,7 @@ static int request(struct gator_client *client, enum step step, enum gator_docum
 		gator_connection_send(client->connection, GATOR_COMMAND_REQUEST, body.data,
 				      body.end);
 	gator_buffer_clear(&body);
-	return result ? gator_fail(error, result, "out of memory") : 0;
+	return result ? gator_no_memory(error) : 0;
 }
 
 /*
@@ -292,7 +292,7 @@ static int take_compact(struct gator_client *client, const struct gator_message 
 	if (!client->decoder)
 		client->decoder = gator_decoder_new(client->options.sink);
 	if (!client->decoder)
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	result = gator_decoder_feed(client->decoder, message->body, message->size, error);
 	if (result == -EPROTO)
 		return gator_fail(error, result, "%s: %s", client->options.target->name,

@@ -96,13 +96,19 @@ static void send_queued(struct gator_connection *connection, int result)
 	if (connection->stage == CLOSING)
 		return;
 	if (result)
-		shut(connection, gator_fail(&connection->error, result, "out of memory"));
+		shut(connection, gator_no_memory(&connection->error));
 	else if (connection->stage == TALKING && gator_link_pending(&connection->link) > OUTPUT_MAX)
 		shut(connection, gator_fail(&connection->error, -ENOBUFS, "%s has stopped reading",
 					    connection->target.name));
 	else if (!connection->write_watch && gator_link_pending(&connection->link))
 		connection->write_watch =
 			g_unix_fd_add(connection->link.out, G_IO_OUT, on_writable, connection);
+}
+
+/* Behind an ssh server the agent cannot see that the link has died, so it listens for us. */
+static bool has_heartbeat(const struct gator_connection *connection)
+{
+	return connection->target.route == GATOR_ROUTE_SSH;
 }
 
 static gboolean on_tick(void *data)
@@ -114,7 +120,8 @@ static gboolean on_tick(void *data)
 		shut(connection, gator_fail(&connection->error, -ETIMEDOUT,
 					    "%s has not answered for %u seconds",
 					    connection->target.name, limit));
-	else if (connection->pinging && connection->silent_ticks == PING_TICKS)
+	else if (connection->pinging &&
+		 (connection->silent_ticks == PING_TICKS || has_heartbeat(connection)))
 		gator_connection_send(connection, GATOR_COMMAND_PING, NULL, 0);
 	return G_SOURCE_CONTINUE;
 }
@@ -124,7 +131,9 @@ static void greet(struct gator_connection *connection)
 	char features[GATOR_LINE_MAX];
 	g_autofree char *lines = NULL;
 
-	gator_features_format(GATOR_FEATURES_ALL, features);
+	gator_features_format(GATOR_FEATURE_SESSION | GATOR_FEATURE_COMPACT |
+				      (has_heartbeat(connection) ? GATOR_FEATURE_HEARTBEAT : 0),
+			      features);
 	lines = g_strdup_printf("VERSION %d\n%s\nSTREAMLINE\n", GATOR_PROTOCOL_VERSION, features);
 	connection->stage = GREETING;
 	/* No link can fail between us and our own child, and its end shows as a closed socket. */

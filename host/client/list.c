@@ -16,7 +16,7 @@ static int list(const struct gator_target *target, const struct gator_settings *
 
 	if (!result &&
 	    (gator_inventory_list(&answer.inventory, &text) || gator_buffer_append(&text, "", 1)))
-		result = gator_fail(&error, -ENOMEM, "out of memory");
+		result = gator_no_memory(&error);
 	if (!result) {
 		g_autofree char *safe = gator_safe_lines(gator_buffer_front(&text));
 

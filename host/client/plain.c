@@ -71,7 +71,7 @@ int gator_plain_session(const struct gator_settings *settings, struct gator_buff
 		.user = settings->user,
 	};
 
-	return gator_session_build(&session, out) ? gator_fail(error, -ENOMEM, "out of memory") : 0;
+	return gator_session_build(&session, out) ? gator_no_memory(error) : 0;
 }
 
 int gator_plain_configuration(const struct gator_settings *settings,
@@ -84,9 +84,9 @@ int gator_plain_configuration(const struct gator_settings *settings,
 	if (settings->counters)
 		result = gator_choose(&selection, inventory, settings->counters, error);
 	else if (gator_choose_defaults(&selection, inventory))
-		result = gator_fail(error, -ENOMEM, "out of memory");
+		result = gator_no_memory(error);
 	if (!result && gator_configuration_build(&selection, out))
-		result = gator_fail(error, -ENOMEM, "out of memory");
+		result = gator_no_memory(error);
 	gator_selection_clear(&selection);
 	return result;
 }

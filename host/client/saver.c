@@ -107,7 +107,7 @@ static int open_recorder(struct gator_saver *saver)
 		return result;
 	saver->recorder = gator_recorder_new(&options, MERGE_LIMIT);
 	if (!saver->recorder)
-		return gator_fail(&saver->sink_error, -ENOMEM, "out of memory");
+		return gator_no_memory(&saver->sink_error);
 	if (saver->options.observer)
 		gator_recorder_show(saver->recorder, show_frame, saver->options.observer,
 				    !saver->options.path);
@@ -211,7 +211,7 @@ int gator_saver_take_end(struct gator_saver *saver, struct gator_error *error)
 		return 0;
 	collector = gator_recorder_collector(saver->recorder);
 	if (gator_collector_finish(collector))
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	return gator_collector_step(collector, error);
 }
 

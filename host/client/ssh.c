@@ -150,7 +150,7 @@ static int answer(const char *machine, bool whole, struct gator_link *link,
 					     g_mapped_file_get_length(agent));
 	else
 		result = gator_buffer_append(&link->output, offer, strlen(offer));
-	return result ? gator_fail(error, result, "out of memory") : 0;
+	return result ? gator_no_memory(error) : 0;
 }
 
 int gator_ssh_step(const char *line, struct gator_link *link, struct gator_error *error)

@@ -92,7 +92,7 @@ def test_sshs_own_complaint_reaches_the_user(start_target):
     assert "refused" in gator("list", f"ssh://127.0.0.1:{free_port()}", status=1).stderr
 
 
-@pytest.mark.parametrize("ending", ["ctrl-c", "kill", "cut"])
+@pytest.mark.parametrize("ending", ["ctrl-c", "kill", "cut", "silence"])
 def test_nothing_stays_behind_however_it_ends(start_target, tmp_path, ending):
     target, gator = start_target()
     capture = tmp_path / "run.apc"
@@ -103,12 +103,16 @@ def test_nothing_stays_behind_however_it_ends(start_target, tmp_path, ending):
         assert {"gatord", "split", "ssh"} <= set(family.values())
         if ending == "cut":
             link.cut()
+        elif ending == "silence":
+            link.silent = True
         elif ending == "kill":
             os.kill(recorder.pid, signal.SIGKILL)
         else:
             os.killpg(recorder.pid, signal.SIGINT)
         assert (recorder.wait() == 0) == (ending == "ctrl-c"), recorder.output
-        wait_until_gone(family)
+        # After a silence the ssh server may keep its own process for a while.
+        wait_until_gone({pid: name for pid, name in family.items()
+                         if ending != "silence" or name != "dropbear"})
     assert not target.litter()
     assert gator.info(capture)["complete"] == (ending == "ctrl-c")
     assert totals(gator, capture)["split"]

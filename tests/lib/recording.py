@@ -80,7 +80,8 @@ class Relay:
                 self.received += len(data) * (source is self.ends[1])
                 if not self.silent:
                     sink.sendall(data)
-            sink.shutdown(socket.SHUT_WR)
+            if not self.silent:
+                sink.shutdown(socket.SHUT_WR)
 
     def cut(self) -> None:
         for end in self.ends:
