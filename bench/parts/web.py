@@ -94,7 +94,8 @@ def html(bench: Bench) -> Iterator[Row]:
                   browser.evaluate(STEPS.format(
                       rest=500,
                       change="document.getElementById('samples').textContent = '';"
-                             "view.select(step * 1e9, (300 + step) * 1e9)",
+                             "view.select(view.store.to * step / 600,"
+                             "view.store.to * (300 + step) / 600)",
                       done="document.getElementById('samples').textContent")), target=200)
         browser.fail_on_errors()
 
