@@ -8,8 +8,6 @@
 #define DENSE 2000
 /* A state becomes a level: the share of the time with any activity. */
 #define ACTIVE 10000
-/* Counters that no sample or switch carries are read at least this often. */
-#define POLL_INTERVAL ((int64_t)GATOR_NS_PER_S / 10)
 
 struct writer {
 	const struct gator_export *job;
@@ -60,27 +58,37 @@ static int64_t time_before(const GArray *timeline, int64_t time, bool *met)
 	return index ? items[index - 1].time : 0;
 }
 
-/* Repeated zeros are left out of a capture, so after a zero a delta began at the last reading. */
-static int64_t last_reading(const struct gator_model *model, uint32_t number, int64_t time)
+/*
+ * When the counter was read before point @index: at the CPU's last sample or switch if those carry
+ * it, and otherwise as far back as its neighbours are apart. 0 if that cannot be told.
+ */
+static int64_t last_reading(const struct gator_model *model, const struct gator_series *series,
+			    size_t index)
 {
-	const struct gator_cpu *cpu = number < model->cpus->len ? model->cpus->pdata[number] : NULL;
+	const struct gator_point *point = point_at(series, index);
+	const struct gator_cpu *cpu =
+		series->cpu < model->cpus->len ? model->cpus->pdata[series->cpu] : NULL;
 	bool carried = false;
-	int64_t tick = cpu ? time_before(cpu->ticks, time, &carried) : 0;
-	int64_t turn = cpu ? time_before(cpu->turns, time, &carried) : 0;
+	int64_t tick = cpu ? time_before(cpu->ticks, point->time, &carried) : 0;
+	int64_t turn = cpu ? time_before(cpu->turns, point->time, &carried) : 0;
 
-	return carried ? MAX(tick, turn) : time - POLL_INTERVAL;
+	if (carried)
+		return MAX(tick, turn);
+	if (index + 1 < series->points->len)
+		return point->time - (point[1].time - point->time);
+	return index > 1 ? point->time - (point[-1].time - point[-2].time) : 0;
 }
 
-/* Adds the zero that ends a quiet stretch before @point, which is not the series' first. */
-static void end_quiet(struct writer *writer, const struct gator_series *series,
-		      const struct gator_point *point)
+/* A capture leaves out repeated zeros. This restores the last of them, before point @index. */
+static void end_quiet(struct writer *writer, const struct gator_series *series, size_t index)
 {
+	const struct gator_point *before = point_at(series, index - 1);
 	int64_t time;
 
-	if (point[-1].value)
+	if (before->value || !before[1].value)
 		return;
-	time = last_reading(writer->job->model, series->cpu, point->time);
-	if (time > point[-1].time)
+	time = last_reading(writer->job->model, series, index);
+	if (time > before->time)
 		add_point(writer, time, 0);
 }
 
@@ -118,7 +126,7 @@ static json_t *write_series(struct writer *writer, const struct gator_metric *me
 		const struct gator_point *first = point_at(series, next++);
 
 		if (metric->kind == GATOR_VALUE_DELTA && next > 1)
-			end_quiet(writer, series, first);
+			end_quiet(writer, series, next - 1);
 		while (next < end &&
 		       point_at(series, next)->time - first->time < writer->resolution)
 			next++;

@@ -8,6 +8,8 @@ import { Table } from "gator/table";
 
 /** The timeline stays smooth: a profile may take one part in this many of the page's time. */
 const PACE = 4;
+/** A live profile that changed more often than this could not be read. */
+const FOLLOWING_MS = 250;
 
 export class Details {
 	/**
@@ -45,7 +47,8 @@ export class Details {
 		this.flame.show(profile, matches);
 		this.table.show(profile, matches);
 		this.summarise(profile, matches);
-		this.notBefore = started + PACE * (performance.now() - started);
+		this.notBefore = started +
+			Math.max(PACE * (performance.now() - started), this.view.following ? FOLLOWING_MS : 0);
 	}
 
 	/**
