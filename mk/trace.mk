@@ -5,3 +5,4 @@
 HOST_LIBS += -lopencsd_c_api -lopencsd
 HOST_HEADERS += opencsd/c_api/opencsd_c_api.h
 FUZZ_SRCS += $(addprefix host/trace/,entries.c frames.c registers.c snapshot.c trace.c)
+BENCH_NEEDS += build/bench/trace_rate

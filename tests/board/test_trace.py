@@ -15,7 +15,7 @@ from tests.lib.trace import (CUT_JUNO, EXPECTED, LOAD_ADDRESS, assert_lister_agr
 
 REGISTERS = {"juno": ("TRCCONFIGR", "TRCIDR0", "TRCIDR1", "TRCIDR2"),
              "tc2": ("ETMCR", "ETMIDR", "ETMCCER", None)}
-BEFORE = ". ./gatorfs.sh; cp *.bin /tmp; load {}"
+BEFORE = ". ./gatorfs.sh; cp *.bin /tmp; load {}; cat $G/coresight/units >/tmp/from_tree"
 
 
 class Bench:
@@ -75,7 +75,7 @@ def serve(board, gator, shared_data, scratch, module, modules, files=(), **optio
 @pytest.fixture(scope="module")
 def registers(board, gator, shared_data, tmp_path_factory):
     yield from serve(board, gator, shared_data, tmp_path_factory.mktemp("registers"), "rigged",
-                     ["rigged"])
+                     ["rigged"], dts=ROOT / "tests/board/coresight.dts")
 
 
 def describe(bench, name, sink, **parameters):
@@ -147,6 +147,14 @@ def test_units_that_others_have_are_left_alone(registers, parameters, message):
     describe(registers, "juno", "tmc", **parameters)
     registers.record("--trace", status=1)
     assert message in registers.said.stderr
+
+
+@pytest.mark.boards("arm64")
+def test_the_device_tree_describes_units(registers):
+    assert registers.shell("cat /tmp/from_tree").splitlines()[:-1] == [
+        "etm@20010000 etm4 0x20010000 cpu=0 to=funnel@20001000:2",
+        "etm@20011000 etm4 0x20011000 cpu=1 to=funnel@20001000:5",
+        "funnel@20001000 funnel 0x20001000 to=etf@20002000:0", "etf@20002000 tmc 0x20002000"]
 
 
 @pytest.mark.boards("arm64")
