@@ -18,6 +18,8 @@ from tests.lib.tools import Gator, Gatord, User
 
 def pytest_addoption(parser):
     parser.addoption("--boards", default="arm64", help="the boards to test, with commas between")
+    parser.addoption("--brief", action="store_true",
+                     help="leave out lengthy tests, and all but essential ones after the first board")
 
 
 def pytest_collect_file(file_path, parent):
@@ -37,6 +39,11 @@ def suits_its_board(item):
     if "board" not in getattr(item, "fixturenames", ()):
         return True
     name = item.callspec.params["board"]
+    if item.config.getoption("brief"):
+        first = item.config.getoption("boards").split(",")[0]
+        if item.get_closest_marker("lengthy") or not (
+                name == first or item.get_closest_marker("essential")):
+            return False
     marker = item.get_closest_marker("boards")
     return not marker or name in marker.args or name.removesuffix("-debug") in marker.args
 

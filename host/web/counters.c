@@ -48,46 +48,16 @@ static void merge_amounts(struct writer *writer, const struct gator_point *first
 	add_point(writer, last->time, sum);
 }
 
-/* The time of the last item before @time, or 0. Sets *met if there is one at @time itself. */
-static int64_t time_before(const GArray *timeline, int64_t time, bool *met)
-{
-	const struct gator_point *items = (const void *)timeline->data;
-	size_t index = gator_timeline_find(timeline, time);
-
-	*met |= index < timeline->len && items[index].time == time;
-	return index ? items[index - 1].time : 0;
-}
-
-/*
- * When the counter was read before point @index: at the CPU's last sample or switch if those carry
- * it, and otherwise as far back as its neighbours are apart. 0 if that cannot be told.
- */
-static int64_t last_reading(const struct gator_model *model, const struct gator_series *series,
-			    size_t index)
-{
-	const struct gator_point *point = point_at(series, index);
-	const struct gator_cpu *cpu =
-		series->cpu < model->cpus->len ? model->cpus->pdata[series->cpu] : NULL;
-	bool carried = false;
-	int64_t tick = cpu ? time_before(cpu->ticks, point->time, &carried) : 0;
-	int64_t turn = cpu ? time_before(cpu->turns, point->time, &carried) : 0;
-
-	if (carried)
-		return MAX(tick, turn);
-	if (index + 1 < series->points->len)
-		return point->time - (point[1].time - point->time);
-	return index > 1 ? point->time - (point[-1].time - point[-2].time) : 0;
-}
-
 /* A capture leaves out repeated zeros. This restores the last of them, before point @index. */
-static void end_quiet(struct writer *writer, const struct gator_series *series, size_t index)
+static void end_quiet(struct writer *writer, const struct gator_metric *metric,
+		      const struct gator_series *series, size_t index)
 {
 	const struct gator_point *before = point_at(series, index - 1);
 	int64_t time;
 
 	if (before->value || !before[1].value)
 		return;
-	time = last_reading(writer->job->model, series, index);
+	time = gator_series_since(metric, series, index);
 	if (time > before->time)
 		add_point(writer, time, 0);
 }
@@ -126,7 +96,7 @@ static json_t *write_series(struct writer *writer, const struct gator_metric *me
 		const struct gator_point *first = point_at(series, next++);
 
 		if (metric->kind == GATOR_VALUE_DELTA && next > 1)
-			end_quiet(writer, series, next - 1);
+			end_quiet(writer, metric, series, next - 1);
 		while (next < end &&
 		       point_at(series, next)->time - first->time < writer->resolution)
 			next++;

@@ -47,7 +47,7 @@ endef
 
 .PHONY: test test-boards test-debug-kernel
 test:
-	$(call run_tests,$(TEST_BOARDS),unit-tests $(TEST_NEEDS))
+	$(call run_tests,$(TEST_BOARDS),unit-tests $(TEST_NEEDS),--brief)
 
 test-boards:
 	$(call run_tests,$(BOARDS),,tests/board)

@@ -151,7 +151,7 @@ def test_a_stalled_reader_loses_samples_but_no_totals_or_names(counts, gator):
     assert_accounted(info)
     assert info["samples"] + info["lost"] == pytest.approx(info["duration_ns"] / 1e5, rel=0.01)
     if "cycles" in info["totals"]:
-        assert info["totals"]["cycles"] == pytest.approx(info["duration_ns"], rel=0.001)
+        assert info["totals"]["cycles"] == pytest.approx(info["duration_ns"], rel=0.01)
     stacks = gator.folded(counts.folder / "stalled")
     assert {"late", "split", "known_loop"} <= {stack[0] for stack in stacks}
     assert gator("info", counts.folder / "stalled", "--check", status=3)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.lib.module import ARM64, assert_accounted, shell
+from tests.lib.module import assert_accounted, shell
 
 STRESS = """
     load
@@ -35,6 +35,7 @@ STRESS = """
 """
 
 
+@pytest.mark.essential
 def test_the_module_withstands_races_storms_and_garbage(board, gator):
     boot = shell(board, STRESS, ["hostile"])
     info = gator.info(boot.folder / "storm")
@@ -42,7 +43,8 @@ def test_the_module_withstands_races_storms_and_garbage(board, gator):
     assert_accounted(info)
 
 
-@pytest.mark.boards(*ARM64[:1])
+@pytest.mark.lengthy
+@pytest.mark.boards("arm64")
 def test_500_cycles_of_load_capture_and_unload_leak_nothing(board):
     boot = shell(board, """
         cycles() {

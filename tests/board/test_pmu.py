@@ -29,6 +29,7 @@ def direct(board):
     return shell(board, DIRECT, ["known_loop"], icount=True, no_pmu_node=True)
 
 
+@pytest.mark.essential
 @pytest.mark.boards(*COUNTING)
 def test_registers_count_where_the_kernel_has_no_pmu(direct, gator):
     totals = gator.info(direct.folder / "total")["totals"]
@@ -91,6 +92,7 @@ def test_tracepoints_software_events_and_interrupts_count(shared, gator):
     assert "Linux_power_cpu_idle" not in info["counters_without_values"]
 
 
+@pytest.mark.lengthy
 @pytest.mark.boards("arm64")
 def test_perf_stat_beside_us_is_right_and_so_are_we(board, gator):
     boot = shell(board, """

@@ -5,6 +5,8 @@ import pytest
 
 from tests.lib.module import ARM64, COUNTING, assert_accounted, assert_split
 
+pytestmark = pytest.mark.essential
+
 
 @pytest.fixture(scope="module")
 def record(board, gator, tmp_path_factory):

@@ -223,13 +223,13 @@ def test_trace_goes_on_after_a_truncation(aux):
 
 @AUX_BOARDS
 def test_branch_records_are_named_by_the_captures_own_images(aux, gator):
-    replay(aux, "branches", "branches=1", "windows=0,2400,2424,4800")
+    replay(aux, "branches", "branches=1", "windows=0,4800")
     capture = aux.scratch / "branches.apc"
-    gator("record", aux.boot.address, "-o", capture, *TRACE, "--source", "perf", "-S", "yes", "--",
-          "sh", "-c", "/mnt/known_loop 300; sleep 1")
+    gator("record", aux.boot.address, "-o", capture, "--trace", "snapshot", "--trace-pmu", "replay",
+          "--source", "perf", "--", "/mnt/known_loop", "10")
     decoded = decode(gator, capture)
-    assert sum(each["bytes"] for each in decoded["sources"]) == 199 * 24
-    assert [(each["function"], each["ranges"]) for each in decoded["hottest"]] == [("known_loop", 197)]
+    assert sum(each["bytes"] for each in decoded["sources"]) == 200 * 24
+    assert [(each["function"], each["ranges"]) for each in decoded["hottest"]] == [("known_loop", 199)]
 
 
 @AUX_BOARDS
