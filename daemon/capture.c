@@ -4,6 +4,7 @@
 #include "daemon/flight/flight.h"
 #include "daemon/log.h"
 #include "daemon/summary.h"
+#include "daemon/unwind/packer.h"
 
 #define LIVE_DEFAULT (100 * GATOR_NS_PER_MS)
 /* Where nobody watches: often enough that little waits in memory, or is lost in a crash. */
@@ -50,6 +51,8 @@ static void drop_flight(struct gator_capture *capture)
 static void enter_ending(struct gator_capture *capture)
 {
 	release_sources(capture);
+	gator_packer_free(capture->packer);
+	capture->packer = NULL;
 	/* While a flight recording is saved, the command's images are best read through it. */
 	if (!capture->flight)
 		gator_launch_end(&capture->launch);
@@ -201,6 +204,8 @@ static int run(struct gator_capture *capture)
 	capture->deadline = settings->duration ? gator_now() + settings->duration : 0;
 	if (capture->job->plan.notice[0])
 		outlet->notice(outlet, capture->job->plan.notice);
+	if (capture->job->unwind_notice)
+		outlet->notice(outlet, capture->job->unwind_notice);
 	return gator_summary_push(capture->job, capture->target, base, capture->sink);
 }
 
@@ -234,6 +239,14 @@ void gator_capture_start(struct gator_capture *capture, struct gator_target *tar
 			return;
 		}
 		capture->sink = gator_flight_sink(capture->flight);
+	}
+	if (job->plan.unwind == GATOR_UNWIND_TABLES) {
+		capture->packer = gator_packer_new(capture->sink, capture->flight);
+		if (!capture->packer) {
+			check(capture, gator_no_memory(&capture->error));
+			return;
+		}
+		capture->sink = gator_packer_sink(capture->packer);
 	}
 	search(capture);
 	if (capture->state == GATOR_CAPTURE_WAITING) {

@@ -38,6 +38,7 @@ struct gator_capture {
 	struct gator_outlet *outlet;
 	struct gator_sink *sink;
 	struct gator_flight *flight;
+	struct gator_packer *packer;
 	struct gator_processes processes;
 	int sources_started;
 	uint64_t interval; /* between drains of all sources */

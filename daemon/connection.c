@@ -99,6 +99,10 @@ struct gator_connection *gator_connection_new(struct gator_target *target,
 	connection->unread = true;
 	connection->heard = connection->written = gator_now();
 	gator_dialogue_init(&connection->dialogue, target, stored, features);
+	if (is_extended(connection) && (features & GATOR_FEATURE_COMPACT))
+		connection->dialogue.wishes.audience = target->options->mode == GATOR_MODE_SERVER ?
+							       gator_audience_of(link->in) :
+							       GATOR_AUDIENCE_PRIVATE;
 	return connection;
 }
 

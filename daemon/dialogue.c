@@ -10,10 +10,7 @@ void gator_dialogue_init(struct gator_dialogue *dialogue, struct gator_target *t
 	*dialogue = (struct gator_dialogue){ .target = target,
 					     .deflate = features & GATOR_FEATURE_COMPACT };
 	dialogue->configuration = features & GATOR_FEATURE_SESSION ? &dialogue->own : stored;
-	dialogue->wishes = (struct gator_wishes){
-		.configuration = dialogue->configuration,
-		.networked = target->options->mode == GATOR_MODE_SERVER,
-	};
+	dialogue->wishes = (struct gator_wishes){ .configuration = dialogue->configuration };
 	gator_target_forget(target);
 }
 

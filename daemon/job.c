@@ -94,7 +94,7 @@ static int select_counters(struct gator_job *job, const struct gator_inventory *
 	return result ?: gator_selection_bind(&job->selection, inventory, error);
 }
 
-static void make_plan(struct gator_job *job, const struct gator_options *options, bool networked)
+static void make_plan(struct gator_job *job, const struct gator_options *options)
 {
 	const struct gator_settings *settings = &job->settings;
 	bool process = gator_settings_name_process(settings);
@@ -109,7 +109,6 @@ static void make_plan(struct gator_job *job, const struct gator_options *options
 									   GATOR_RATE_NORMAL,
 		.depth = stacks ? GATOR_DEPTH_MAX - 1 : 0,
 		.ring_pages = settings->mmap_pages,
-		.unwind = settings->unwind,
 		.exclude_kernel = settings->exclude_kernel,
 		.kernel_annotations = options->kernel_annotations,
 		.trace = settings->trace,
@@ -119,13 +118,9 @@ static void make_plan(struct gator_job *job, const struct gator_options *options
 		.pids = &job->stand_in,
 		.pid_count = process,
 		.launched = settings->argc,
-		.program = settings->argc ? settings->argv[0] : NULL,
 		.selection = &job->selection,
 		.next_key = GATOR_KEY_DAEMON,
 	};
-	/* Stack contents cross a network in the clear only when asked for by name. */
-	if (networked && job->plan.unwind == GATOR_UNWIND_AUTO)
-		job->plan.unwind = GATOR_UNWIND_FP;
 }
 
 int gator_job_prepare(struct gator_job *job, struct gator_target *target,
@@ -140,7 +135,8 @@ int gator_job_prepare(struct gator_job *job, struct gator_target *target,
 			 select_counters(job, &target->inventory, wishes->configuration, error);
 	if (result)
 		return result;
-	make_plan(job, target->options, wishes->networked);
+	make_plan(job, target->options);
+	job->unwind_notice = gator_unwind_choose(&job->plan, &job->settings, wishes->audience);
 	if (wishes->session && !job->settings.ring)
 		job->one_shot = (size_t)wishes->session->buffer_mib << 20;
 	for (int slot = 0; !result && slot < GATOR_SOURCE_SLOTS; slot++)

@@ -5,13 +5,14 @@
 
 #include "daemon/configuration.h"
 #include "daemon/target.h"
+#include "daemon/unwind/choice.h"
 
 /* What a host, or the files of a local capture, ask for. gatord's flags come before all of it. */
 struct gator_wishes {
 	const struct gator_settings *settings; /* of an extended host, or NULL */
 	const struct gator_session *session;   /* or NULL */
 	const struct gator_configuration *configuration;
-	bool networked; /* the data will cross a network outside ssh */
+	enum gator_audience audience;
 };
 
 /* A zeroed one is empty. It must not move once prepared. */
@@ -21,6 +22,7 @@ struct gator_job {
 	struct gator_selection selection;
 	struct gator_plan plan; /* with gatord's own pid standing in until the capture starts */
 	pid_t stand_in;
+	const char *unwind_notice; /* or NULL */
 	bool stop_on_exit;
 	size_t one_shot; /* bytes after which the capture ends, or 0 */
 };

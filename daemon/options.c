@@ -83,7 +83,7 @@ static const struct flag flags[] = {
 	{ 'u', "call-stack-unwinding", "Y/N", ANYWHERE, GATOR_SETTING_CALL_STACKS,
 	  "record call stacks (yes)" },
 	{ FLAG_UNWIND, "unwind", "MODE", ANYWHERE, GATOR_SETTING_UNWIND,
-	  "fp, tables or auto (fp)" },
+	  "fp, tables or auto (the host's choice, or else fp)" },
 	{ 'k', "exclude-kernel", "Y/N", ANYWHERE, GATOR_SETTING_EXCLUDE_KERNEL,
 	  "leave the kernel out (no)" },
 	{ FLAG_RING, "ring", "SECONDS", ANYWHERE, GATOR_SETTING_RING, "keep only the recent past" },

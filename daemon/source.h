@@ -11,13 +11,8 @@
 
 #include "protocol/error.h"
 #include "protocol/record.h"
+#include "protocol/settings.h"
 #include "xml/counters.h"
-
-enum gator_unwind {
-	GATOR_UNWIND_FP,
-	GATOR_UNWIND_TABLES,
-	GATOR_UNWIND_AUTO,
-};
 
 enum gator_trace_mode {
 	GATOR_TRACE_OFF,
@@ -31,6 +26,8 @@ struct gator_plan {
 	uint32_t depth;	     /* frames beyond the PC, below GATOR_DEPTH_MAX */
 	uint32_t ring_pages; /* for each CPU; 0 leaves it to the source */
 	enum gator_unwind unwind;
+	bool stack_top;	     /* x86-64: samples have a link, from gator_x86_link() */
+	bool has_32_bit;     /* the command, or a process attached to, is a 32-bit program */
 	bool exclude_kernel; /* prepare() sets it too, where kernel samples are forbidden */
 	bool kernel_annotations;
 	enum gator_trace_mode trace;
@@ -44,7 +41,6 @@ struct gator_plan {
 	size_t pid_count;
 	/* pids[0] is our child, which calls exec once every source has started. */
 	bool launched;
-	const char *program; /* argv[0] of the launched command, or NULL */
 	/*
 	 * In prepare(), a source claims each counter that is its own and has no key yet by giving
 	 * it one. The sampling source goes first.

@@ -14,6 +14,11 @@
 #define BEGIN_FLAGS 0
 #endif
 
+static const char *const unwind_names[] = {
+	[GATOR_UNWIND_TABLES] = GATOR_UNWIND_NAME_TABLES,
+	[GATOR_UNWIND_AUTO] = GATOR_UNWIND_NAME_CHECKED,
+};
+
 /* Finds the first line of @path that starts with @label, and copies its value. */
 static bool read_value(const char *path, const char *label, char value[GATOR_NAME_SIZE])
 {
@@ -118,6 +123,7 @@ static int add_attributes(struct gator_begin *begin, size_t room, const struct g
 		{ GATOR_ATTRIBUTE_RATE, rate },
 		{ GATOR_ATTRIBUTE_SCOPE, plan->system_wide ? "system" : "process" },
 		{ GATOR_ATTRIBUTE_KERNEL, plan->exclude_kernel ? "excluded" : NULL },
+		{ GATOR_ATTRIBUTE_UNWIND, unwind_names[plan->unwind] },
 		{ GATOR_ATTRIBUTE_LINK_REGISTER,
 		  begin->flags & GATOR_BEGIN_LINK_REGISTER ? "" : NULL },
 	};
@@ -154,7 +160,9 @@ static int push_begin(const struct gator_plan *plan, const char *source, uint64_
 	gator_record_init(&begin->head, GATOR_RECORD_BEGIN, sizeof(*begin) + 1, 0, base);
 	begin->wall_clock = clock_at(CLOCK_REALTIME, base);
 	begin->uptime = clock_at(CLOCK_BOOTTIME, base);
-	begin->flags = BEGIN_FLAGS;
+	begin->flags = plan->stack_top ? GATOR_BEGIN_LINK_REGISTER : BEGIN_FLAGS;
+	if (plan->unwind == GATOR_UNWIND_TABLES)
+		begin->flags = GATOR_BEGIN_USER_STATE;
 	begin->period = plan->rate ? (GATOR_NS_PER_S + plan->rate / 2) / plan->rate : 0;
 	result = add_attributes(begin, GATOR_RECORD_MAX, plan, source) ?:
 			 gator_sink_put(sink, GATOR_STREAM_CONTROL, &begin->head);

@@ -29,18 +29,39 @@ static bool is_wanted(const struct gator_cpu *cpu, struct pt_regs *regs)
 	       !((cpu->capture->flags & GATOR_RINGS_EXCLUDE_KERNEL) && !user_mode(regs));
 }
 
+/* Returns the words that it has put at @out. */
+static inline u32 write_user(const struct gator_capture *capture, struct pt_regs *regs,
+			     struct gator_sample *sample, u64 *out)
+{
+	u32 count;
+
+	if (unlikely(capture->flags & GATOR_RINGS_USER_STATE)) {
+		count = gator_stack_state(regs, sample, out);
+		sample->user = 1;
+		if (count)
+			return 1 + count;
+	}
+	count = gator_stack_user(regs, sample, out, capture->frames);
+	sample->user = count;
+	if (IS_ENABLED(CONFIG_X86) && (capture->flags & GATOR_RINGS_STACK_TOP))
+		sample->link = gator_stack_top(regs);
+	return count;
+}
+
 static void write_sample(struct gator_cpu *cpu, struct pt_regs *regs, u16 trigger, u32 weight)
 {
 	struct pt_regs *user = user_registers(regs);
 	u32 limit = cpu->capture->frames;
 	struct gator_sample *sample;
 	u32 words = cpu->tally_count;
+	u32 room = sizeof(*sample) + (words + 2 * limit) * sizeof(u64);
 	u32 count = 0;
 
+	if (unlikely(cpu->capture->flags & GATOR_RINGS_USER_STATE) && user)
+		room += GATOR_STACK_STATE_MAX;
 	cpu->taken++;
 	gator_sched_announce(cpu, current);
-	sample = gator_cpu_reserve(cpu, sizeof(*sample) + (words + 2 * limit) * sizeof(u64),
-				   GATOR_ROOM_BULK);
+	sample = gator_cpu_reserve(cpu, room, GATOR_ROOM_BULK);
 	if (unlikely(!sample)) {
 		cpu->lost++;
 		return;
@@ -61,10 +82,8 @@ static void write_sample(struct gator_cpu *cpu, struct pt_regs *regs, u16 trigge
 
 	if (user) {
 		pagefault_disable();
-		count = gator_stack_user(user, sample, sample->data + words, limit);
+		words += write_user(cpu->capture, user, sample, sample->data + words);
 		pagefault_enable();
-		sample->user = count;
-		words += count;
 		gator_spaces_see(cpu);
 	}
 	gator_cpu_commit(cpu, &sample->head, GATOR_RECORD_SAMPLE,

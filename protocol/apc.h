@@ -16,6 +16,7 @@
 #define GATOR_APC_IMAGE_INDEX "images.txt"
 #define GATOR_APC_KERNEL_INDEX "kernel.txt"
 #define GATOR_APC_TRACE "trace"
+#define GATOR_APC_STACKS "stacks"
 /* Folders of files named by ID, in a capture and in the host's cache alike. */
 #define GATOR_APC_IMAGES "images"
 #define GATOR_APC_SYMBOLS "symbols"

@@ -168,10 +168,10 @@ int gator_collector_add(struct gator_collector *collector, const struct gator_fi
 	return item || collector->item_count == ITEMS_MAX ? 0 : -ENOMEM;
 }
 
-int gator_collector_open(struct gator_collector *collector, const struct gator_file *file)
+int gator_collector_demand(struct gator_collector *collector, const struct gator_file *file,
+			   const char **id)
 {
 	struct item *item = gator_table_get(&collector->urgent, file->hash);
-	int fd;
 
 	if (!item) {
 		item = add_file(collector, file);
@@ -179,10 +179,11 @@ int gator_collector_open(struct gator_collector *collector, const struct gator_f
 			return -ENOMEM;
 		item->urgent = true;
 	}
+	if (item->name[0])
+		*id = strchr(item->name, '/') + 1;
 	if (item->state != STORED)
 		return item->state == MISSING ? -ENOENT : -EAGAIN;
-	fd = openat(gator_apc_folder(collector->options.apc), item->name, O_RDONLY | O_CLOEXEC);
-	return fd < 0 ? -ENOENT : fd;
+	return 0;
 }
 
 int gator_collector_finish(struct gator_collector *collector)

@@ -23,6 +23,7 @@ struct gator_collector_options {
 	struct gator_apc *apc;
 	bool identities_only; /* gator_collector_finish() fetches nothing */
 	bool eager; /* contents are fetched while sampling, for names that are wanted at once */
+	bool all_mapped; /* for a recorder: it collects files that were mapped but not sampled */
 	/* Queues a request for the agent. */
 	int (*send)(void *context, const struct gator_fetch_request *request);
 	/*
@@ -48,10 +49,11 @@ int gator_collector_add(struct gator_collector *collector, const struct gator_fi
 
 /*
  * For whoever needs an image during the capture, such as an unwinder; @file needs no cookie.
- * Returns a descriptor for the caller to close, -EAGAIN until replies have brought the image,
- * -ENOENT if it cannot be had, or -ENOMEM.
+ * Returns 0 once it is in the capture, -EAGAIN until replies have brought it, -ENOENT if it cannot
+ * be had, or -ENOMEM. Sets *id, which lasts as long as the collector, as soon as that is known.
  */
-int gator_collector_open(struct gator_collector *collector, const struct gator_file *file);
+int gator_collector_demand(struct gator_collector *collector, const struct gator_file *file,
+			   const char **id);
 
 /* Says that sampling is over, so that contents may be fetched. Returns 0 or -ENOMEM. */
 int gator_collector_finish(struct gator_collector *collector);

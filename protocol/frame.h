@@ -63,6 +63,9 @@ enum gator_block_key {
 #define GATOR_ATTRIBUTE_SCOPE "gator.scope"
 #define GATOR_ATTRIBUTE_KERNEL "gator.kernel"
 #define GATOR_ATTRIBUTE_LINK_REGISTER "gator.link_register"
+#define GATOR_ATTRIBUTE_UNWIND "gator.unwind"
+#define GATOR_UNWIND_NAME_TABLES "tables"
+#define GATOR_UNWIND_NAME_CHECKED "checked"
 #define GATOR_ATTRIBUTE_KEY "gator.key."     /* followed by the key in decimal */
 #define GATOR_ATTRIBUTE_EVENT "gator.event." /* likewise */
 

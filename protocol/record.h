@@ -92,6 +92,7 @@ struct gator_begin {
 };
 
 #define GATOR_BEGIN_LINK_REGISTER 1 /* stacks give the link register after the user PC */
+#define GATOR_BEGIN_USER_STATE 2    /* samples may carry user state */
 
 struct gator_core {
 	struct gator_record head;
@@ -114,7 +115,7 @@ enum gator_abi {
 /*
  * On a CPU's stream. @data holds @counters totals, then @kernel addresses, then @user addresses.
  * Each part runs from its PC outwards. Whatever follows them in the record is user state
- * (registers and stack bytes) for unwinding on the host.
+ * for unwinding on the host: see protocol/user_state.h and protocol/stack_delta.h.
  */
 struct gator_sample {
 	struct gator_record head;

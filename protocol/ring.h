@@ -19,11 +19,12 @@
 #include "protocol/record.h"
 
 /* Changes with this file and with the records; module and gatord must agree. */
-#define GATOR_RINGS_VERSION 1
+#define GATOR_RINGS_VERSION 2
 
 #define GATOR_RING_STRIDE (1ULL << 26)
 #define GATOR_RING_SIZE_MIN (1U << 16)
 #define GATOR_RING_SIZE_DEFAULT (1U << 19)
+#define GATOR_RING_SIZE_USER_STATE (1U << 21)
 #define GATOR_RING_SIZE_MAX (1U << 25)
 #define GATOR_RINGS_READ_SIZE (8 + GATOR_RECORD_MAX)
 #define GATOR_RINGS_PIDS_MAX 65536
@@ -41,6 +42,8 @@ struct gator_ring_page {
 #define GATOR_RINGS_FROM_EXEC 4 /* follow the first process only once it has called exec */
 #define GATOR_RINGS_TRACE 8	/* drive the described CoreSight units, and drain them in windows */
 #define GATOR_RINGS_TRACE_SNAPSHOT 16 /* with the last: drain only at the end */
+#define GATOR_RINGS_USER_STATE 32     /* samples have protocol/user_state.h in place of callers */
+#define GATOR_RINGS_STACK_TOP 64      /* x86-64 samples have a link, from gator_x86_link() */
 
 struct gator_rings_start {
 	uint32_t version;

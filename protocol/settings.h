@@ -47,11 +47,18 @@ enum gator_source_choice {
 	GATOR_SOURCE_PERF,
 };
 
+/* The values of settings->unwind. */
+enum gator_unwind {
+	GATOR_UNWIND_FP,
+	GATOR_UNWIND_TABLES, /* samples carry the user state of protocol/user_state.h */
+	GATOR_UNWIND_AUTO,   /* in a plan: frame pointers, which the host is to check */
+};
+
 /* A zeroed one has nothing given. A field means something only if its setting was given. */
 struct gator_settings {
 	uint32_t given; /* a bit for each enum gator_setting */
 	uint32_t rate;
-	uint32_t unwind; /* 0, 1, 2 for "fp", "tables", "auto" */
+	uint32_t unwind;
 	uint32_t source;
 	uint32_t trace; /* 0, 1, 2 for "no", "windows", "snapshot" */
 	uint32_t mmap_pages;

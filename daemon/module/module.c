@@ -67,8 +67,9 @@ static void module_release(struct gator_source *source)
 
 static uint32_t ring_size_for(const struct gator_plan *plan, size_t page_size)
 {
-	uint64_t size =
-		plan->ring_pages ? (uint64_t)plan->ring_pages * page_size : GATOR_RING_SIZE_DEFAULT;
+	uint64_t usual = plan->unwind == GATOR_UNWIND_TABLES ? GATOR_RING_SIZE_USER_STATE :
+							       GATOR_RING_SIZE_DEFAULT;
+	uint64_t size = plan->ring_pages ? (uint64_t)plan->ring_pages * page_size : usual;
 
 	if (size < GATOR_RING_SIZE_MIN)
 		return GATOR_RING_SIZE_MIN;
@@ -90,6 +91,10 @@ static int enable(struct module_source *module, const struct gator_plan *plan,
 	char cause[256];
 	int code;
 
+	if (plan->unwind == GATOR_UNWIND_TABLES)
+		request.flags |= GATOR_RINGS_USER_STATE;
+	if (plan->stack_top)
+		request.flags |= GATOR_RINGS_STACK_TOP;
 	if (plan->module_traces)
 		request.flags |= GATOR_RINGS_TRACE;
 	if (plan->module_traces && plan->trace == GATOR_TRACE_SNAPSHOT)

@@ -15,9 +15,13 @@
 #define READ_SHARE 50
 /* The rings are emptied each time that so many processes have been described. */
 #define DESCRIBE_BATCH 32
+/* For samples with user state. The reader is woken early, since few of them fit. */
+#define STATE_RING_SIZE (4U << 20)
+#define STATE_WAKE_SHARE 8
 
 static int open_rings_sized(struct gator_perf_capture *capture, size_t size)
 {
+	size_t share = capture->plan->unwind == GATOR_UNWIND_TABLES ? STATE_WAKE_SHARE : 2;
 	int result = 0;
 
 	gator_perf_for_each_cpu(cpu, capture)
@@ -26,18 +30,26 @@ static int open_rings_sized(struct gator_perf_capture *capture, size_t size)
 		if (!result && capture->fine_factor && !cpu->bell.page)
 			result = gator_perf_ring_open(&cpu->bell, cpu->number, getpagesize(), 1);
 		if (!result)
-			result = gator_perf_ring_open(&cpu->ring, cpu->number, size, size / 2);
+			result = gator_perf_ring_open(&cpu->ring, cpu->number, size, size / share);
 	}
 	return result;
+}
+
+static size_t ring_size(const struct gator_perf_capture *capture)
+{
+	const struct gator_plan *plan = capture->plan;
+
+	if (plan->unwind == GATOR_UNWIND_TABLES)
+		return STATE_RING_SIZE;
+	return gator_perf_ring_size(capture->machine, plan->rate) *
+	       (capture->stack_bytes && !plan->stack_top ? 2 : 1);
 }
 
 static int open_rings(struct gator_perf_capture *capture, struct gator_error *error)
 {
 	const struct gator_plan *plan = capture->plan;
 	size_t page_size = getpagesize();
-	size_t wanted = plan->ring_pages ? plan->ring_pages * page_size :
-					   gator_perf_ring_size(capture->machine, plan->rate) *
-						   (capture->stack_bytes ? 2 : 1);
+	size_t wanted = plan->ring_pages ? plan->ring_pages * page_size : ring_size(capture);
 	size_t size = wanted;
 	int result;
 
@@ -54,6 +66,7 @@ static int open_rings(struct gator_perf_capture *capture, struct gator_error *er
 	if (result)
 		return gator_fail(error, result, "cannot map a perf ring of %zu KiB: %s",
 				  size / 1024, strerror(-result));
+	gator_perf_fit_stacks(capture, size);
 	return 0;
 }
 
@@ -109,6 +122,7 @@ int gator_perf_capture_start(struct gator_perf_capture **started,
 	capture->plan = plan;
 	capture->epoll = capture->kick = capture->uevents = -1;
 	capture->output.wide_kernel = machine->wide;
+	capture->output.notes_code = plan->stack_top;
 	getrlimit(RLIMIT_NOFILE, &capture->descriptors);
 	hard = capture->descriptors.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ hard, hard });

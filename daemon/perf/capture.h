@@ -183,6 +183,8 @@ void gator_perf_convert(struct gator_perf_capture *capture, struct gator_perf_cp
 
 /* stack.c: fills in the stacks, ABI and link register from a sample's words at the call chain. */
 void gator_perf_plan_stacks(struct gator_perf_capture *capture);
+/* Makes the copies of the stack smaller, if rings of this size need that. */
+void gator_perf_fit_stacks(struct gator_perf_capture *capture, size_t ring_size);
 size_t gator_perf_take_stack(const struct gator_perf_capture *capture, struct gator_sample *sample,
 			     const uint64_t *words);
 

@@ -34,6 +34,18 @@ static bool names_file(const char *path)
 	       strcmp(path, "/anon_hugepage (deleted)") != 0;
 }
 
+static void note_code(struct gator_perf_output *output, const struct gator_mapping *mapping)
+{
+	uint64_t first = mapping->start >> GATOR_PERF_CODE_SHIFT;
+	uint64_t count = (mapping->end >> GATOR_PERF_CODE_SHIFT) - first;
+
+	for (uint32_t i = 0; i < count && i < GATOR_PERF_CODE_PAGES; i++) {
+		uint32_t page = (first + i) % GATOR_PERF_CODE_PAGES;
+
+		output->code[page / 8] |= 1 << page % 8;
+	}
+}
+
 void gator_perf_put_mapping(struct gator_perf_output *output, const struct gator_mapping *mapping,
 			    const char *path)
 {
@@ -42,6 +54,8 @@ void gator_perf_put_mapping(struct gator_perf_output *output, const struct gator
 
 	if (mapping->start >= mapping->end)
 		return;
+	if (output->notes_code)
+		note_code(output, mapping);
 	*record = *mapping;
 	if (mapping->kind == GATOR_MAPPING_ANONYMOUS && names_file(path)) {
 		record->kind = GATOR_MAPPING_FILE;

@@ -7,15 +7,28 @@
 
 /* A batch is pushed once it is this long, while it is still in the cache. */
 #define GATOR_PERF_BATCH 16384
+/* Pages of code are noted by their numbers modulo this. */
+#define GATOR_PERF_CODE_PAGES (1U << 19)
+#define GATOR_PERF_CODE_SHIFT 12
 
 struct gator_perf_output {
 	struct gator_sink *sink;
 	uint32_t stream;
 	int result;	  /* the sink's first error, after which records are dropped */
 	bool wide_kernel; /* a 64-bit kernel, where 32-bit programs have a vDSO of their own */
+	bool notes_code;
 	size_t used;
 	uint64_t data[(GATOR_PERF_BATCH + GATOR_RECORD_MAX) / 8];
+	uint8_t code[GATOR_PERF_CODE_PAGES / 8];
 };
+
+/* With @notes_code: false if no mapping that was put, of any process, has covered @address. */
+static inline bool gator_perf_may_be_code(const struct gator_perf_output *output, uint64_t address)
+{
+	uint32_t page = (address >> GATOR_PERF_CODE_SHIFT) % GATOR_PERF_CODE_PAGES;
+
+	return !(address >> 47) && (output->code[page / 8] >> page % 8 & 1);
+}
 
 void gator_perf_output_flush(struct gator_perf_output *output);
 /* Sets the stream of the records that follow. */

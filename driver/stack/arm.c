@@ -40,3 +40,11 @@ u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *fra
 
 	return gator_stack_aarch32(&registers, sample, frames, limit);
 }
+
+enum gator_abi gator_stack_registers(struct pt_regs *regs, struct gator_user_registers *registers,
+				     u64 *link)
+{
+	*registers = (struct gator_user_registers){ regs->ARM_sp, regs->ARM_fp, regs->ARM_r7 };
+	*link = regs->ARM_lr;
+	return thumb_mode(regs) ? GATOR_ABI_THUMB : GATOR_ABI_ARM;
+}

@@ -9,15 +9,6 @@ struct frame_link {
 	unsigned long address;
 };
 
-/* XPACLRI removes a pointer authentication code, and does nothing on cores that have none. */
-static inline unsigned long strip_code(unsigned long address)
-{
-	register unsigned long lr asm("x30") = address;
-
-	asm("hint #7" : "+r"(lr));
-	return lr;
-}
-
 u32 gator_stack_kernel(struct pt_regs *regs, u64 *frames, u32 limit)
 {
 	unsigned long stack = (unsigned long)task_stack_page(current);
@@ -39,7 +30,7 @@ u32 gator_stack_kernel(struct pt_regs *regs, u64 *frames, u32 limit)
 		}
 		if (!link.address)
 			break;
-		frames[count++] = strip_code(link.address);
+		frames[count++] = gator_strip_signature(link.address);
 		if (on_task_stack && link.caller <= fp)
 			break;
 		fp = link.caller;
@@ -95,7 +86,7 @@ u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *fra
 	*frame++ = regs->pc;
 	if (limit == 1)
 		return 1;
-	sample->link = strip_code(regs->regs[30]);
+	sample->link = gator_strip_signature(regs->regs[30]);
 
 	/* With software PAN, the interrupt has closed user memory, and it reopens it on return. */
 	toggled = uaccess_ttbr0_enable();
@@ -108,7 +99,7 @@ u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *fra
 			sample->flags |= GATOR_SAMPLE_CUT;
 			break;
 		}
-		*frame++ = strip_code(link.address);
+		*frame++ = gator_strip_signature(link.address);
 		/* Chains leave a signal stack in any direction, but a loop is no stack. */
 		if (unlikely(link.caller <= fp) && fp - link.caller < PAGE_SIZE)
 			break;
@@ -117,4 +108,19 @@ u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *fra
 	if (toggled)
 		uaccess_ttbr0_disable();
 	return frame - frames;
+}
+
+enum gator_abi gator_stack_registers(struct pt_regs *regs, struct gator_user_registers *registers,
+				     u64 *link)
+{
+	if (compat_user_mode(regs)) {
+		*registers =
+			(struct gator_user_registers){ (u32)regs->compat_sp, (u32)regs->compat_fp,
+						       (u32)regs->regs[7] };
+		*link = (u32)regs->compat_lr;
+		return compat_thumb_mode(regs) ? GATOR_ABI_THUMB : GATOR_ABI_ARM;
+	}
+	*registers = (struct gator_user_registers){ .sp = regs->sp, .fp = regs->regs[29] };
+	*link = gator_strip_signature(regs->regs[30]);
+	return GATOR_ABI_ARM64;
 }

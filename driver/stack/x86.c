@@ -54,3 +54,11 @@ u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *fra
 	}
 	return count;
 }
+
+enum gator_abi gator_stack_registers(struct pt_regs *regs, struct gator_user_registers *registers,
+				     u64 *link)
+{
+	*registers = (struct gator_user_registers){ .sp = regs->sp, .fp = regs->bp };
+	*link = 0;
+	return user_64bit_mode(regs) ? GATOR_ABI_X86_64 : GATOR_ABI_NONE;
+}

@@ -29,7 +29,7 @@ static const struct flag {
 	{ GATOR_SETTING_CALL_STACKS, 'u', "call-stack-unwinding", "yes|no",
 	  "Record call stacks (default: yes)" },
 	{ GATOR_SETTING_UNWIND, 0, "unwind", "MODE",
-	  "Find callers by fp (frame pointers, the default), tables or auto" },
+	  "Find callers by fp (frame pointers), tables, or auto (the default of record and live)" },
 	{ GATOR_SETTING_SOURCE, 0, "source", "SOURCE",
 	  "Sample through module, perf or auto (the default)" },
 	{ GATOR_SETTING_MMAP_PAGES, 'Z', "mmap-pages", "N", "Pages in each CPU's ring" },

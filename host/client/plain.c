@@ -23,8 +23,8 @@ int gator_plain_check(const struct gator_settings *settings, uint32_t version,
 		flag = "--ring";
 	else if (settings->source != GATOR_SOURCE_AUTO)
 		flag = "--source";
-	else if (settings->unwind)
-		flag = "--unwind";
+	else if (settings->unwind == GATOR_UNWIND_TABLES)
+		flag = "--unwind tables";
 	else if (settings->mmap_pages)
 		flag = "--mmap-pages";
 	else if (gator_settings_has(settings, GATOR_SETTING_SYSTEM_WIDE))

@@ -16,6 +16,7 @@ struct choices {
 	char *sysroot;
 	gboolean force;
 	gboolean no_symbols;
+	gboolean keep_stacks;
 };
 
 static char *unused_name(void)
@@ -54,6 +55,7 @@ static int record(const struct gator_target *target, struct gator_settings *sett
 		.path = name,
 		.force = choices->force && choices->output,
 		.no_symbols = choices->no_symbols,
+		.keep_stacks = choices->keep_stacks,
 		.sysroot = choices->sysroot,
 		.command = settings->argv,
 		.observer = extension->observer,
@@ -67,6 +69,11 @@ static int record(const struct gator_target *target, struct gator_settings *sett
 	if (gator_apc_check(saving.path, saving.force, &error))
 		return gator_failure("%s%s", error.text,
 				     choices->output ? "" : "; name another place with -o");
+	/* Tables are read from images, which --no-symbols leaves out. */
+	if (!gator_settings_has(settings, GATOR_SETTING_UNWIND) &&
+	    gator_settings_set(settings, GATOR_SETTING_UNWIND, choices->no_symbols ? "fp" : "auto",
+			       &error))
+		return gator_failure("%s", error.text);
 	status = extension->prepare ? extension->prepare(extension->context, settings) : 0;
 	if (status == GATOR_EXIT_DONE)
 		status = gator_recording_run(target, settings, &saving, &path);
@@ -90,6 +97,9 @@ int gator_record_extended(char **argv, const struct gator_record_extension *exte
 		  "Take the target's files from here rather than fetch them", "DIR" },
 		{ "no-symbols", 0, 0, G_OPTION_ARG_NONE, &choices.no_symbols,
 		  "Save build IDs, but no images or kernel symbols", NULL },
+		{ "keep-stacks", 0, 0, G_OPTION_ARG_NONE, &choices.keep_stacks,
+		  "Keep what was unwound by tables, so that a report's --sysroot can do better",
+		  NULL },
 		G_OPTION_ENTRY_NULL,
 	};
 	g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));

@@ -135,10 +135,13 @@ static void on_closed(void *context, int result, const struct gator_error *error
 {
 	struct recording *recording = context;
 	const struct gator_error *sink_error = &recording->saver.sink_error;
+	struct gator_error flush_error;
 
 	recording->closed = true;
 	recording->result = result;
 	recording->error = sink_error->text[0] ? *sink_error : *error;
+	if (!sink_error->text[0] && gator_saver_flush(&recording->saver, &flush_error) && !result)
+		recording->result = gator_fail(&recording->error, -EIO, "%s", flush_error.text);
 }
 
 /* The first signal stops the capture. Another gives up waiting, for its end or for symbols. */

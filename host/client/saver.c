@@ -4,7 +4,7 @@
 #include <glib.h>
 
 #include "host/client/store.h"
-#include "protocol/recorder.h"
+#include "host/client/unwinding.h"
 
 #define MERGE_LIMIT (256U << 20)
 
@@ -89,13 +89,16 @@ static int open_folder(struct gator_saver *saver, struct gator_error *error)
 	return result;
 }
 
-static int open_recorder(struct gator_saver *saver)
+static int open_recorder(struct gator_saver *saver, const struct gator_record *first)
 {
+	bool unwinds = first && first->type == GATOR_RECORD_BEGIN &&
+		       (((const struct gator_begin *)first)->flags & GATOR_BEGIN_USER_STATE);
 	int result = open_folder(saver, &saver->sink_error);
 	const struct gator_collector_options options = {
 		.apc = saver->apc,
 		.identities_only = saver->options.no_symbols,
 		.eager = saver->options.observer && !saver->options.no_symbols,
+		.all_mapped = unwinds && saver->options.keep_stacks,
 		.send = send_request,
 		.supply = supply,
 		.fetched = fetched,
@@ -111,13 +114,37 @@ static int open_recorder(struct gator_saver *saver)
 	if (saver->options.observer)
 		gator_recorder_show(saver->recorder, show_frame, saver->options.observer,
 				    !saver->options.path);
+	if (unwinds)
+		saver->unwinding =
+			gator_unwinding_new(saver->recorder, saver->apc, saver->options.sysroot,
+					    saver->options.keep_stacks);
 	return 0;
+}
+
+static struct gator_sink *first_stage(const struct gator_saver *saver)
+{
+	return saver->unwinding ? gator_unwinding_sink(saver->unwinding) :
+				  gator_recorder_sink(saver->recorder);
+}
+
+/* Sends the requests that are due. An image that is at hand lets samples go on, and ask for more.
+ */
+static int step(struct gator_saver *saver, struct gator_error *error)
+{
+	struct gator_collector *collector = gator_recorder_collector(saver->recorder);
+	int result = gator_collector_step(collector, error);
+
+	if (result || !saver->unwinding)
+		return result;
+	result = gator_unwinding_resume(saver->unwinding, false);
+	return result ? gator_recorder_explain(saver->recorder, result, error) :
+			gator_collector_step(collector, error);
 }
 
 static int push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
 {
 	struct gator_saver *saver = container_of(sink, struct gator_saver, sink);
-	int result = saver->recorder ? 0 : open_recorder(saver);
+	int result = saver->recorder ? 0 : open_recorder(saver, size ? records : NULL);
 	const struct gator_record *first = records;
 	struct gator_sink *next;
 
@@ -125,7 +152,7 @@ static int push(struct gator_sink *sink, uint32_t stream, const void *records, s
 		return result;
 	if (!saver->origin && size && first->type == GATOR_RECORD_BEGIN)
 		saver->origin = first->time;
-	next = gator_recorder_sink(saver->recorder);
+	next = first_stage(saver);
 	result = next->push(next, stream, records, size);
 	return result ? gator_recorder_explain(saver->recorder, result, &saver->sink_error) : 0;
 }
@@ -138,12 +165,11 @@ static int advance(struct gator_sink *sink, uint64_t horizon)
 
 	if (!saver->recorder)
 		return 0;
-	next = gator_recorder_sink(saver->recorder);
+	next = first_stage(saver);
 	result = next->advance(next, horizon);
 	if (result)
 		return gator_recorder_explain(saver->recorder, result, &saver->sink_error);
-	result =
-		gator_collector_step(gator_recorder_collector(saver->recorder), &saver->sink_error);
+	result = step(saver, &saver->sink_error);
 	return result ? result : tell_observer(saver, horizon, &saver->sink_error);
 }
 
@@ -157,6 +183,7 @@ void gator_saver_init(struct gator_saver *saver, const struct gator_saver_option
 
 void gator_saver_uninit(struct gator_saver *saver)
 {
+	g_clear_pointer(&saver->unwinding, gator_unwinding_free);
 	g_clear_pointer(&saver->recorder, gator_recorder_free);
 	g_clear_pointer(&saver->apc, gator_apc_close);
 	if (saver->fetched_bytes)
@@ -199,7 +226,7 @@ int gator_saver_take_reply(struct gator_saver *saver, const uint8_t *payload, si
 		saver->fetched_bytes += size - 1;
 	collector = gator_recorder_collector(saver->recorder);
 	result = gator_collector_receive(collector, payload, size, error);
-	result = result ? result : gator_collector_step(collector, error);
+	result = result ? result : step(saver, error);
 	return result || gator_saver_busy(saver) ? result : tell_observer(saver, 0, error);
 }
 
@@ -212,12 +239,19 @@ int gator_saver_take_end(struct gator_saver *saver, struct gator_error *error)
 	collector = gator_recorder_collector(saver->recorder);
 	if (gator_collector_finish(collector))
 		return gator_no_memory(error);
-	return gator_collector_step(collector, error);
+	return step(saver, error);
 }
 
 bool gator_saver_busy(const struct gator_saver *saver)
 {
 	return saver->recorder && gator_collector_busy(gator_recorder_collector(saver->recorder));
+}
+
+int gator_saver_flush(struct gator_saver *saver, struct gator_error *error)
+{
+	int result = saver->unwinding ? gator_unwinding_resume(saver->unwinding, true) : 0;
+
+	return result ? gator_recorder_explain(saver->recorder, result, error) : 0;
 }
 
 int gator_saver_complete(struct gator_saver *saver, struct gator_error *error)

@@ -10,6 +10,7 @@
 
 struct gator_apc;
 struct gator_recorder;
+struct gator_unwinding;
 
 /* Everything here outlives the saver. */
 struct gator_saver_options {
@@ -17,6 +18,7 @@ struct gator_saver_options {
 	const char *path;
 	bool force;
 	bool no_symbols;
+	bool keep_stacks;
 	const char *sysroot;		 /* or NULL */
 	char *const *command;		 /* or NULL */
 	struct gator_observer *observer; /* or NULL; with one, symbols are fetched at once */
@@ -30,9 +32,10 @@ struct gator_saver {
 	struct gator_saver_options options;
 	struct gator_sink sink; /* for the client's options */
 	struct gator_client *client;
-	struct gator_apc *apc;		 /* NULL until data has come */
-	struct gator_recorder *recorder; /* NULL for a gatord that sends frames */
-	uint64_t origin;		 /* the target's time at the start; 0 until known */
+	struct gator_apc *apc;		   /* NULL until data has come */
+	struct gator_recorder *recorder;   /* NULL for a gatord that sends frames */
+	struct gator_unwinding *unwinding; /* NULL unless samples have user state */
+	uint64_t origin;		   /* the target's time at the start; 0 until known */
 	uint64_t frame_bytes;
 	uint64_t fetched_bytes;
 	/* Why the sink failed, which the client cannot know; otherwise empty. */
@@ -55,6 +58,9 @@ int gator_saver_take_end(struct gator_saver *saver, struct gator_error *error);
 
 /* Whether it awaits replies. After the end, and once it does not, the folder can be completed. */
 bool gator_saver_busy(const struct gator_saver *saver);
+
+/* Saves the samples that still wait for images, with what stacks they can have without them. */
+int gator_saver_flush(struct gator_saver *saver, struct gator_error *error);
 
 /* Writes the completion mark. What has not been fetched by now is left out. */
 int gator_saver_complete(struct gator_saver *saver, struct gator_error *error);

@@ -61,6 +61,8 @@ static void apply_attributes(struct gator_model *model)
 			       !g_strcmp0(attribute(model, "perf.is_system_wide"), "0");
 	model->kernel_excluded = !g_strcmp0(attribute(model, GATOR_ATTRIBUTE_KERNEL), "excluded");
 	/* Arm's module always gives it, and from its perf frames we take it where there is one. */
+	model->checked_walks =
+		!g_strcmp0(attribute(model, GATOR_ATTRIBUTE_UNWIND), GATOR_UNWIND_NAME_CHECKED);
 	model->link_register = attribute(model, GATOR_ATTRIBUTE_LINK_REGISTER) || !source;
 	if (rate) {
 		double hertz = g_ascii_strtod(rate, NULL);

@@ -180,6 +180,7 @@ struct gator_model {
 	bool process_scope;	 /* thread 0 is any other thread, not only idle */
 	bool kernel_excluded;
 	bool link_register;
+	bool checked_walks;  /* frame pointers are believed only as far as unwind tables agree */
 	double rate;	     /* of the timer in hertz; 0 for none */
 	int32_t trigger_key; /* the counter whose overflow took the samples, or 0 */
 	uint64_t trigger_period;
@@ -203,6 +204,9 @@ struct gator_model {
 
 /* Opens a folder or a bare data file, and settles the model. */
 int gator_model_open(const char *path, struct gator_model **result, struct gator_error *error);
+
+/* Replaces the model of a folder with one whose data file is @fd, which stays the caller's. */
+int gator_model_reopen(struct gator_model **model, int fd, struct gator_error *error);
 
 /* A capture may hold anything under a name, so these refuse devices and pipes. */
 int gator_open_regular(const char *path);

@@ -166,7 +166,8 @@ static int read_data_files(struct gator_model *model, struct gator_error *error)
 	return status;
 }
 
-static int read_folder(struct gator_model *model, struct gator_error *error)
+/* @data is -1, or takes the place of the data files. */
+static int read_folder(struct gator_model *model, int data, struct gator_error *error)
 {
 	g_autofree char *format = gator_model_side_file(model, GATOR_APC_FORMAT);
 	/* Looked at first, so that a capture that ends while it is being read is not whole. */
@@ -176,7 +177,9 @@ static int read_folder(struct gator_model *model, struct gator_error *error)
 	status = status ?: read_document(model, "counters.xml", GATOR_DOCUMENT_COUNTERS, error);
 	status = status ?: read_document(model, "events.xml", GATOR_DOCUMENT_EVENTS, error);
 	status = status ?: read_document(model, "captured.xml", GATOR_DOCUMENT_CAPTURED, error);
-	status = status ?: read_data_files(model, error);
+	status = status		  ?:
+			 data < 0 ? read_data_files(model, error) :
+				    read_data(model, model->folder, dup(data), error);
 	model->complete = marked && !model->cut && gator_store_of(model)->summarised;
 	return status;
 }
@@ -214,7 +217,7 @@ int gator_model_open(const char *path, struct gator_model **result, struct gator
 		path = suffixed;
 	if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
 		model->folder = g_strdup(path);
-		status = read_folder(model, error);
+		status = read_folder(model, -1, error);
 	} else {
 		status = read_bare_file(model, path, error);
 	}
@@ -225,4 +228,18 @@ int gator_model_open(const char *path, struct gator_model **result, struct gator
 	gator_model_settle(model);
 	*result = model;
 	return 0;
+}
+
+int gator_model_reopen(struct gator_model **model, int fd, struct gator_error *error)
+{
+	char *folder = g_steal_pointer(&(*model)->folder);
+	int status;
+
+	gator_model_free(*model);
+	*model = gator_model_new();
+	(*model)->folder = folder;
+	lseek(fd, 0, SEEK_SET);
+	status = read_folder(*model, fd, error);
+	gator_model_settle(*model);
+	return status;
 }

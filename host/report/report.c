@@ -231,6 +231,9 @@ static void print_report(const struct request *request, const struct gator_profi
 		gator_section_missing(profile,
 				      limit(request, request->missing ? SIZE_MAX : BRIEF_MISSING),
 				      request->missing);
+	if (names_code || request->missing)
+		gator_section_cut(profile,
+				  limit(request, request->missing ? SIZE_MAX : BRIEF_MISSING));
 	if (names_code)
 		print_notes(request, profile);
 }

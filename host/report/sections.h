@@ -31,6 +31,9 @@ void gator_section_off_cpu(const struct gator_view *view, size_t limit);
 /* annotations.c. Unless @asked, it prints nothing for a capture that has none. */
 void gator_section_annotations(const struct gator_view *view, size_t limit, bool asked);
 
+/* cut.c. It prints nothing if hardly any stack is cut. */
+void gator_section_cut(const struct gator_profile *profile, size_t limit);
+
 /* missing.c. Unless @asked, it is brief, and prints nothing when all files were found. */
 void gator_section_missing(const struct gator_profile *profile, size_t limit, bool asked);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host/cli.h"
+#include "host/unwind/kept.h"
 #include "protocol/apc.h"
 
 #define OUTPUT_BUFFER 262144
@@ -140,6 +141,10 @@ int gator_view_open(struct gator_view *view, const char *path,
 	*view = (struct gator_view){ .path = path, .filter = options->filter };
 	if (gator_model_open(path, &view->model, &error))
 		return gator_failure("%s", error.text);
+	if (gator_kept_unwind(&view->model, &options->symbols, &error)) {
+		gator_view_close(view);
+		return gator_failure("%s", error.text);
+	}
 	view->symbols = gator_symbols_new(view->model, &options->symbols);
 	return GATOR_EXIT_DONE;
 }

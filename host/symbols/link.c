@@ -27,27 +27,10 @@ enum call_kind {
 	CALL_DIRECT,
 };
 
-static Dwarf_Frame *frame_at(const struct gator_search *search, const struct place *pc)
-{
-	struct gator_object *object = pc->object;
-	Dwarf_Frame *frame;
-	Dwarf *dwarf;
-
-	if (!object->cfi_opened && object->code)
-		object->cfi = dwarf_getcfi_elf(object->code);
-	object->cfi_opened = true;
-	if (object->cfi && !dwarf_cfi_addrframe(object->cfi, pc->address, &frame))
-		return frame;
-	dwarf = gator_object_dwarf(search, object);
-	if (dwarf && !dwarf_cfi_addrframe(dwarf_getcfi(dwarf), pc->address, &frame))
-		return frame;
-	return NULL;
-}
-
 /* Whether the call frame information says that the return address has not been saved. */
 static bool cfi_keeps_link(const struct gator_search *search, const struct place *pc)
 {
-	Dwarf_Frame *frame = frame_at(search, pc);
+	Dwarf_Frame *frame = gator_object_frame(search, pc->object, pc->address);
 	Dwarf_Op room[3], *operations;
 	bool is_signal, unsaved;
 	size_t count;
@@ -177,6 +160,18 @@ static enum call_kind call_before(const struct place *link, uint64_t *target)
 	/* Frames do not keep the bit that tells the instruction set. */
 	kind = thumb_call(code, link->address, target);
 	return kind == CALL_NONE ? arm_call(code, link->address, target) : kind;
+}
+
+bool gator_link_follows_call(const struct gator_object *object, uint64_t address, bool thumb)
+{
+	uint64_t target;
+	uint32_t code;
+
+	if (!gator_object_word(object, address - 4, &code))
+		return false;
+	if (object->machine == EM_AARCH64)
+		return arm64_call(code, address, &target) != CALL_NONE;
+	return (thumb ? thumb_call : arm_call)(code, address, &target) != CALL_NONE;
 }
 
 static bool leads_to(const struct place *link, uint64_t target, const struct place *pc)

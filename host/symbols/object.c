@@ -118,7 +118,12 @@ struct gator_object *gator_object_new(const struct gator_search *search,
 void gator_object_free(void *data)
 {
 	struct gator_object *object = data;
+	uint32_t cursor = 0;
+	void *rule;
 
+	while ((rule = gator_table_next(&object->rules, &cursor)))
+		g_free(rule);
+	gator_table_clear(&object->rules);
 	gator_table_clear(&object->sites);
 	gator_table_clear(&object->functions);
 	g_hash_table_unref(object->inlined);
@@ -220,4 +225,21 @@ Dwarf *gator_object_dwarf(const struct gator_search *search, struct gator_object
 	if (object->shared_dwarf)
 		dwarf_setalt(object->dwarf, object->shared_dwarf);
 	return object->dwarf;
+}
+
+Dwarf_Frame *gator_object_frame(const struct gator_search *search, struct gator_object *object,
+				uint64_t address)
+{
+	Dwarf_Frame *frame;
+	Dwarf *dwarf;
+
+	if (!object->cfi_opened && object->code)
+		object->cfi = dwarf_getcfi_elf(object->code);
+	object->cfi_opened = true;
+	if (object->cfi && !dwarf_cfi_addrframe(object->cfi, address, &frame))
+		return frame;
+	dwarf = gator_object_dwarf(search, object);
+	if (dwarf && !dwarf_cfi_addrframe(dwarf_getcfi(dwarf), address, &frame))
+		return frame;
+	return NULL;
 }

@@ -48,7 +48,8 @@ struct gator_object {
 	Dwarf *shared_dwarf; /* what dwz has moved out */
 	struct gator_inlines *inlines;
 	bool cfi_opened;
-	Dwarf_CFI *cfi; /* from .eh_frame */
+	Dwarf_CFI *cfi;		  /* from .eh_frame */
+	struct gator_table rules; /* see host/unwind/rule.h */
 
 	struct gator_table sites;     /* by offset */
 	struct gator_table functions; /* by the address of a symbol */
@@ -85,6 +86,9 @@ const struct gator_symbol *gator_object_symbol(struct gator_object *object, uint
 bool gator_object_word(const struct gator_object *object, uint64_t address, uint32_t *word);
 /* NULL if it has no debug information. */
 Dwarf *gator_object_dwarf(const struct gator_search *search, struct gator_object *object);
+/* The call frame information for @address, for free(); or NULL. */
+Dwarf_Frame *gator_object_frame(const struct gator_search *search, struct gator_object *object,
+				uint64_t address);
 
 /* inlines.c */
 
@@ -113,5 +117,7 @@ struct gator_spot {
  */
 bool gator_link_confirmed(const struct gator_search *search, struct gator_spot pc_spot,
 			  struct gator_spot link_spot, bool repeats);
+/* Whether the Arm or AArch64 instruction before @address is a call. */
+bool gator_link_follows_call(const struct gator_object *object, uint64_t address, bool thumb);
 
 #endif

@@ -296,7 +296,7 @@ static void try_debuginfod(struct hunt *hunt)
 
 static void try_last_resorts(struct hunt *hunt, const char *path)
 {
-	const char *servers = g_getenv("DEBUGINFOD_URLS");
+	const char *servers = hunt->search->options.offline ? NULL : g_getenv("DEBUGINFOD_URLS");
 
 	/* Only a build ID can show that a file of this machine is the target's too. */
 	if (!hunt->build_id)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* From stack entries to sites, and from sites to the call tree. */
 #include "host/symbols/object.h"
+#include "host/unwind/check.h"
 
 #define INLINE_DEPTH_MAX 64
+/* In place of an entry: the stack is cut here, though the capture has no mark. */
+#define DOUBTFUL UINT32_MAX
 
 /* For each stack entry: its call as a return address, and as a whole stack. 0 until needed. */
 struct memo {
@@ -237,10 +240,10 @@ static bool is_kernel(const struct gator_symbols *symbols, uint32_t entry)
 
 static bool is_cut_mark(const struct gator_symbols *symbols, uint32_t index)
 {
-	const struct gator_entry *entry = entry_at(symbols, index);
+	const struct gator_entry *entry = index == DOUBTFUL ? NULL : entry_at(symbols, index);
 
-	return !entry->caller && !entry->offset &&
-	       image_at(symbols, index)->kind == GATOR_IMAGE_ANONYMOUS;
+	return !entry || (!entry->caller && !entry->offset &&
+			  image_at(symbols, index)->kind == GATOR_IMAGE_ANONYMOUS);
 }
 
 static struct gator_spot spot_of(struct gator_symbols *symbols, uint32_t index)
@@ -297,8 +300,49 @@ static bool repeats_caller(const struct gator_symbols *symbols, uint32_t link)
 	return entry->caller && entry->image == next->image && entry->offset == next->offset;
 }
 
+static bool is_end(const struct gator_symbols *symbols, uint32_t entry)
+{
+	return !entry || is_cut_mark(symbols, entry);
+}
+
+static uint32_t heed(enum gator_check check, uint32_t next)
+{
+	return check == GATOR_CHECK_GO_ON ? next : check == GATOR_CHECK_CUT ? DOUBTFUL : 0;
+}
+
+/* The entry that follows the return address @entry. */
+static uint32_t next_caller(struct gator_symbols *symbols, uint32_t entry)
+{
+	uint32_t next;
+
+	if (is_cut_mark(symbols, entry))
+		return 0;
+	next = entry_at(symbols, entry)->caller;
+	if (!symbols->search.model->checked_walks)
+		return next;
+	return heed(gator_check_caller(&symbols->search, spot_of(symbols, entry),
+				       is_end(symbols, next)),
+		    next);
+}
+
+/* The entry that follows the user PC @entry; @link is 0 where the stack has none. */
+static uint32_t first_caller(struct gator_symbols *symbols, uint32_t entry, uint32_t link)
+{
+	uint32_t next = entry_at(symbols, link ?: entry)->caller;
+	struct gator_spot pc = spot_of(symbols, entry), spot = spot_of(symbols, link ?: entry);
+	bool repeats = link && repeats_caller(symbols, link);
+	enum gator_check check;
+
+	if (!symbols->search.model->checked_walks)
+		return link && gator_link_confirmed(&symbols->search, pc, spot, repeats) ? link :
+											   next;
+	check = gator_check_pc(&symbols->search, pc, link ? &spot : NULL, repeats,
+			       is_end(symbols, next));
+	return check == GATOR_CHECK_LINK ? link : heed(check, next);
+}
+
 /*
- * Fills @sites with the kernel part, the user PC and a confirmed link register. Returns the entry
+ * Fills @sites with the kernel part and the user PC. Returns the entry
  * from which on there are only return addresses.
  */
 static uint32_t read_head(struct gator_symbols *symbols, uint32_t stack, GPtrArray *sites)
@@ -319,12 +363,9 @@ static uint32_t read_head(struct gator_symbols *symbols, uint32_t stack, GPtrArr
 
 	add_pc(symbols, at, sites);
 	link = entry_at(symbols, at)->caller;
-	if (!link || !symbols->search.model->link_register || is_cut_mark(symbols, link))
-		return link;
-	if (gator_link_confirmed(&symbols->search, spot_of(symbols, at), spot_of(symbols, link),
-				 repeats_caller(symbols, link)))
-		g_ptr_array_add(sites, (void *)caller_site(symbols, link));
-	return entry_at(symbols, link)->caller;
+	if (!symbols->search.model->link_register || is_end(symbols, link))
+		link = 0;
+	return first_caller(symbols, at, link);
 }
 
 static void catch_up(struct gator_symbols *symbols)
@@ -342,7 +383,7 @@ static void catch_up(struct gator_symbols *symbols)
 void gator_symbols_sites(struct gator_symbols *symbols, uint32_t stack, GPtrArray *sites)
 {
 	catch_up(symbols);
-	for (uint32_t at = read_head(symbols, stack, sites); at; at = entry_at(symbols, at)->caller)
+	for (uint32_t at = read_head(symbols, stack, sites); at; at = next_caller(symbols, at))
 		g_ptr_array_add(sites, (void *)caller_site(symbols, at));
 }
 
@@ -361,11 +402,14 @@ static uint32_t descend(struct gator_symbols *symbols, uint32_t caller,
 /* Recurses no deeper than GATOR_STACK_MAX. */
 static uint32_t call_of_callers(struct gator_symbols *symbols, uint32_t entry)
 {
-	struct memo *memo = gator_array_at(symbols->memos, struct memo, entry);
+	struct memo *memo;
 
+	if (entry == DOUBTFUL)
+		return descend(symbols, 0, caller_site(symbols, entry));
+	memo = gator_array_at(symbols->memos, struct memo, entry);
 	if (entry && !memo->as_caller)
 		memo->as_caller =
-			descend(symbols, call_of_callers(symbols, entry_at(symbols, entry)->caller),
+			descend(symbols, call_of_callers(symbols, next_caller(symbols, entry)),
 				caller_site(symbols, entry));
 	return memo->as_caller;
 }

@@ -15,6 +15,7 @@ struct gator_symbol_options {
 	bool no_inline;	 /* leave inlined functions out, and read no DWARF */
 	bool late_inline; /* leave them out of stacks, but not of gator_symbols_inlined() */
 	bool lines;	  /* look up source lines */
+	bool offline;	  /* ask no debuginfod server */
 };
 
 /* An executable, a library, the kernel, a module, or anonymous memory. */

@@ -64,12 +64,25 @@ static int on_totals(struct gator_translator *translator, struct gator_translato
 				      GATOR_SWITCH_PREEMPT);
 }
 
+static int touch_mapped(struct gator_translator *translator, const struct gator_mapping *mapping)
+{
+	const struct gator_process *process = gator_tasks_process(translator->tasks, mapping->pid);
+	const struct gator_range *range =
+		process && process->pid ? gator_process_find(process, mapping->start) : NULL;
+
+	return range && range->file ?
+		       gator_translator_touch(translator, range->file, mapping->pid) :
+		       0;
+}
+
 static int on_tasks(struct gator_translator *translator, struct gator_translator_cpu *cpu,
 		    const struct gator_record *record)
 {
 	int result = gator_tasks_apply(translator->tasks, record);
 
 	translator->recent = NULL;
+	if (!result && record->type == GATOR_RECORD_MAPPING && translator->options.touch_mapped)
+		return touch_mapped(translator, (const void *)record);
 	if (result || record->type == GATOR_RECORD_MAPPING)
 		return result;
 	if (record->type == GATOR_RECORD_THREAD)

@@ -249,15 +249,15 @@ START_TEST(an_unwinder_gets_an_image_during_the_capture)
 {
 	g_autofree struct gator_file *file = run_copy("app");
 	g_autofree struct gator_file *unseen = describe(PROGRAM);
-	int fd;
+	const char *id = NULL;
 
-	ck_assert_int_eq(gator_collector_open(collector, file), -EAGAIN);
-	ck_assert_int_eq(gator_collector_open(collector, unseen), -EAGAIN);
+	ck_assert_int_eq(gator_collector_demand(collector, file, &id), -EAGAIN);
+	ck_assert_int_eq(gator_collector_demand(collector, unseen, &id), -EAGAIN);
 	exchange();
-	ck_assert_int_eq(gator_collector_open(collector, unseen), -ENOENT);
-	fd = gator_collector_open(collector, file);
-	ck_assert_int_ge(fd, 0);
-	close(fd);
+	ck_assert_int_eq(gator_collector_demand(collector, unseen, &id), -ENOENT);
+	ck_assert_ptr_null(id);
+	ck_assert_int_eq(gator_collector_demand(collector, file, &id), 0);
+	ck_assert_ptr_nonnull(id);
 	expect_program_stored();
 }
 END_TEST

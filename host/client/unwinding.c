@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "host/client/unwinding.h"
+
+#include "host/unwind/unwinder.h"
+#include "protocol/compact.h"
+
+struct gator_unwinding {
+	struct gator_sink keeping;
+	struct gator_encoder *encoder; /* NULL unless the records are kept */
+	struct gator_unwinder *unwinder;
+};
+
+static int identify(void *collector, const struct gator_file *file, const char **id)
+{
+	return gator_collector_demand(collector, file, id);
+}
+
+static int write_block(void *apc, const void *block, size_t size)
+{
+	struct gator_error given_by_the_code;
+
+	return gator_apc_append(apc, GATOR_APC_STACKS, block, size, &given_by_the_code);
+}
+
+static int push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
+{
+	struct gator_unwinding *unwinding = container_of(sink, struct gator_unwinding, keeping);
+	struct gator_sink *kept = gator_encoder_sink(unwinding->encoder);
+	struct gator_sink *next = gator_unwinder_sink(unwinding->unwinder);
+
+	return kept->push(kept, stream, records, size) ?: next->push(next, stream, records, size);
+}
+
+static int advance(struct gator_sink *sink, uint64_t horizon)
+{
+	struct gator_unwinding *unwinding = container_of(sink, struct gator_unwinding, keeping);
+	struct gator_sink *kept = gator_encoder_sink(unwinding->encoder);
+	struct gator_sink *next = gator_unwinder_sink(unwinding->unwinder);
+
+	return kept->advance(kept, horizon) ?: next->advance(next, horizon);
+}
+
+struct gator_unwinding *gator_unwinding_new(struct gator_recorder *recorder, struct gator_apc *apc,
+					    const char *sysroot, bool keep)
+{
+	struct gator_unwinding *unwinding = g_new0(struct gator_unwinding, 1);
+	/* A folder that is never committed has only a passing name. */
+	g_autofree char *folder = g_strdup_printf("/proc/self/fd/%d", gator_apc_folder(apc));
+	char *sysroots[] = { (char *)sysroot, NULL };
+	/* The agent's rings would overflow while a server is awaited. */
+	const struct gator_symbol_options symbols = { .sysroots = sysroots, .offline = true };
+
+	unwinding->keeping = (struct gator_sink){ push, advance };
+	unwinding->unwinder = gator_unwinder_new(
+		&(struct gator_unwinder_options){ gator_recorder_sink(recorder), folder, &symbols,
+						  identify, gator_recorder_collector(recorder) });
+	if (keep && !(unwinding->encoder = gator_encoder_new(write_block, apc)))
+		g_error("out of memory");
+	return unwinding;
+}
+
+void gator_unwinding_free(struct gator_unwinding *unwinding)
+{
+	gator_encoder_free(unwinding->encoder);
+	gator_unwinder_free(unwinding->unwinder);
+	g_free(unwinding);
+}
+
+struct gator_sink *gator_unwinding_sink(struct gator_unwinding *unwinding)
+{
+	return unwinding->encoder ? &unwinding->keeping : gator_unwinder_sink(unwinding->unwinder);
+}
+
+int gator_unwinding_resume(struct gator_unwinding *unwinding, bool now)
+{
+	return gator_unwinder_resume(unwinding->unwinder, now);
+}

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Call stacks by tables on the boards, from both sources, with `gator record`'s default."""
+
+import shutil
+
+import pytest
+
+from tests.lib.chains import CHAINS, NO_FRAME_POINTERS, check_deep, check_whole
+from tests.lib.process import run
+from tests.lib.programs import TOOLCHAINS, build
+
+pytestmark = pytest.mark.boards("arm64", "armhf", "amd64")
+
+# gatord sees its host on loopback, as through an ssh tunnel.
+TUNNEL = """
+    insmod /gator.ko
+    nc -ll -p 8080 -e nc 127.0.0.1 8081 &
+"""
+THUMB = [*NO_FRAME_POINTERS, "-mthumb"]
+
+
+@pytest.fixture(scope="module")
+def record(board, tmp_path_factory):
+    """The board has stripped programs; the sysroot has their debug files under other names."""
+    scratch = tmp_path_factory.mktemp("unwind")
+    (scratch / "mnt/.debug").mkdir(parents=True)
+    builds = {"chain": (board.name, "pie", THUMB if board.name == "armhf" else NO_FRAME_POINTERS)}
+    if board.name == "arm64":
+        builds["signed"] = ("arm64", "static", [*NO_FRAME_POINTERS, "-mbranch-protection=pac-ret"])
+        builds["compat"] = ("armhf", "static", THUMB)
+    if board.name == "armhf":
+        builds["exidx"] = ("armhf", "static", [*THUMB, "-g0"])
+        builds["bare"] = ("armhf", "pie", [*THUMB, "-g0"])
+    for name, (target, link, flags) in builds.items():
+        built = build("chain_cxx" if name == "exidx" else "chain", target, link, flags)
+        run([f"{TOOLCHAINS[target]}-strip", built, "-o", scratch / name])
+        shutil.copy(built, scratch / "mnt/.debug" / name)
+    options = {"cpu": "max,pauth-impdef=on"} if board.name == "arm64" else {}
+
+    with board.serve([scratch / name for name in builds], before=TUNNEL, libc=True,
+                     arguments="--allow-command -p 8081", **options) as boot:
+        def record(gator, name, mode, source="module"):
+            capture = scratch / f"{name}-{mode}-{source}.apc"
+            gator("record", boot.address, "-o", capture, "--sysroot", scratch, "--source", source,
+                  "-k", "-C", "none", "-r", 500, "--", f"/mnt/{name}", mode, 600)
+            return gator.folded(capture, "--no-inline", "--sysroot", scratch)
+        yield record
+
+
+@pytest.mark.parametrize("source", ["module", "perf"])
+@pytest.mark.parametrize("mode", CHAINS)
+def test_a_stripped_program_has_whole_stacks(gator, record, mode, source):
+    check_whole(record(gator, "chain", mode, source), mode)
+
+
+def test_a_stack_of_100_kb_is_whole_or_cut(gator, record):
+    check_deep(record(gator, "chain", "deep"))
+
+
+@pytest.mark.boards("armhf")
+@pytest.mark.parametrize("name", ["exidx", "bare"])
+@pytest.mark.parametrize("mode", ["sort", "calls"])
+def test_thumb_code_needs_no_debug_frame(gator, record, name, mode):
+    check_whole(record(gator, name, mode, "perf"), mode)
+
+
+@pytest.mark.boards("arm64")
+@pytest.mark.parametrize("source", ["module", "perf"])
+@pytest.mark.parametrize("name", ["signed", "compat"])
+def test_signed_addresses_and_32_bit_programs_unwind(gator, record, name, source):
+    check_whole(record(gator, name, "sort", source), "sort")

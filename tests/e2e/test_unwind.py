@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Call stacks by tables, and what `--unwind auto` chooses, on this machine."""
+
+import platform
+import shutil
+
+import pytest
+
+from tests.lib import network
+from tests.lib.chains import CHAINS, CUT, NO_FRAME_POINTERS, check_deep, check_whole, own_frames
+from tests.lib.process import run, wait_until
+from tests.lib.recording import Relay
+
+SECRET = b"the stack's own secret"
+NO_TABLES = [*NO_FRAME_POINTERS, "-fno-asynchronous-unwind-tables"]
+only_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="is about x86-64 frames")
+
+
+@pytest.fixture
+def record(gator, tmp_path):
+    def record(*arguments):
+        gator("record", "-o", tmp_path / "x.apc", "--force", "-k", *arguments)
+        return gator.folded(tmp_path / "x.apc", "--no-inline")
+    return record
+
+
+def method(capture) -> str:
+    data = (capture / "0000000000").read_bytes()
+    return next((name for name in ("tables", "checked")
+                 if b"gator.unwind%c%s" % (len(name), name.encode()) in data), "fp")
+
+
+@pytest.mark.parametrize("mode", CHAINS)
+def test_the_default_gives_whole_stacks_without_frame_pointers(record, program, mode):
+    check_whole(record("--", program("chain", flags=NO_FRAME_POINTERS), mode, 300), mode)
+
+
+def test_a_stack_of_100_kb_is_whole_or_cut(record, program):
+    check_deep(record("--", program("chain", flags=NO_FRAME_POINTERS), "deep", 100))
+
+
+def test_a_static_program_and_its_children_unwind(record, program):
+    chain = program("chain", link="static", flags=NO_FRAME_POINTERS)
+    check_whole(record("--", "sh", "-c", '"$0" sort 200 & "$0" sort 200; wait', chain), "sort")
+
+
+def test_a_flight_recording_unwinds_after_its_start_has_gone(record, program, gator, tmp_path):
+    chain = program("chain", flags=NO_FRAME_POINTERS)
+    check_whole(record("--ring", 0.7, "--", chain, "sort", 1200), "sort")
+    assert gator.info(tmp_path / "x.apc")["samples"] < 1000
+
+
+@only_x86
+@pytest.mark.parametrize("link", ["pie", "static"])
+def test_frame_pointers_are_used_where_they_work_and_a_leaf_keeps_its_caller(record, program,
+                                                                             tmp_path, link):
+    chain = program("chain", link=link, flags=["-momit-leaf-frame-pointer"])
+    check_whole(record("-r", 4000, "--", chain, "calls", 300), "calls")
+    assert method(tmp_path / "x.apc") == "checked"
+
+
+@only_x86
+def test_a_walk_through_a_library_without_frame_pointers_is_cut(record, program, gator, tmp_path):
+    stacks = [stack for stack in record("--", program("chain"), "sort", 100) if "fifth" in stack]
+    assert stacks
+    for stack in stacks:
+        assert (stack[1], own_frames(stack)) == (CUT, "compare fourth fifth")
+    report = gator("report", tmp_path / "x.apc").stdout
+    assert "libc.so" in report.partition("Cut stacks: ")[2] and "--unwind tables" in report
+
+
+@only_x86
+def test_kept_stacks_are_unwound_again_with_debug_files(record, program, gator, tmp_path):
+    capture, stripped = tmp_path / "x.apc", tmp_path / "chain"
+    built = program("chain", flags=NO_TABLES)
+    run(["strip", "-g", built, "-o", stripped])
+    (tmp_path / "root").mkdir()
+    shutil.copy(built, tmp_path / "root")
+
+    stacks = record("--keep-stacks", "--", stripped, "sort", 200)
+    assert {stack[1:] for stack in stacks if "fifth" in stack} == {(CUT, "fifth")}
+    assert f"end in {stripped}" in gator("report", capture).stdout
+    check_whole(gator.folded(capture, "--no-inline", "--sysroot", tmp_path / "root"), "sort")
+
+    check_whole(record("--sysroot", tmp_path / "root", "--", stripped, "sort", 200), "sort")
+    assert not (capture / "stacks").exists()
+    assert not any(SECRET in path.read_bytes() for path in capture.iterdir() if path.is_file())
+
+
+def test_stack_contents_cross_a_network_only_when_asked_for(gator, gatord, program, tmp_path):
+    capture = tmp_path / "x.apc"
+    command = ["-o", capture, "--force", "-k", "--", program("chain", flags=NO_FRAME_POINTERS),
+               "sort", 200]
+    with network.bench() as workstation:
+        agent = gatord("--allow", network.WORKSTATION, "--allow-command")
+        gator("record", agent.address, *command)
+        assert method(capture) == "tables"
+        with network.inside(workstation):
+            address = f"{network.BOARD}:{agent.port}"
+            assert "--unwind tables" in gator("record", address, *command).stderr
+            assert method(capture) == "checked"
+            assert all(stack[1] == CUT for stack in gator.folded(capture) if "fifth" in stack)
+            gator("record", address, "--unwind", "tables", *command)
+    check_whole(gator.folded(capture, "--no-inline"), "sort")
+
+
+def test_a_local_capture_gets_frame_pointers(gator, program, tmp_path):
+    capture = tmp_path / "x.apc"
+    done = run([gator.path.with_name("gatord"), "--unwind", "tables", "-o", capture, "-A",
+                program("chain"), "calls", 100])
+    assert "frame-pointer stacks" in done.stderr + done.stdout
+    assert method(capture) == "fp"
+    assert any("main" in stack and "brief" in stack for stack in gator.folded(capture))
+
+
+def test_a_broken_link_keeps_what_was_unwound(gator, gatord, program, tmp_path):
+    capture = tmp_path / "x.apc"
+    chain = program("chain", flags=NO_FRAME_POINTERS)
+    with (Relay(gatord("--allow-command").port) as relay,
+          gator.start("record", relay.address, "-o", capture, "-k", "--", chain, "sort",
+                      600000) as recorder):
+        wait_until(lambda: (capture / "images.txt").exists()
+                   and gator.info(capture)["samples"] > 300, "samples")
+        relay.cut()
+        assert recorder.wait() == 1
+    check_whole(gator.folded(capture, "--no-inline"), "sort")
