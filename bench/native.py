@@ -133,13 +133,13 @@ def relay(host: socket.socket, agent: socket.socket, watch: Watch) -> int:
     return size + len(END_MARKER)
 
 
-def with_gator(work: Work, rate: int) -> Recording:
+def with_gator(work: Work, rate: int, flags: Sequence[str] = ("--unwind", "fp")) -> Recording:
     capture = work.scratch / "native.apc"
     gatord = Gatord("--source", "perf", "--allow-command")
     with gatord, socket.create_server(("127.0.0.1", 0)) as listener:
         watch = Watch(gatord.pid)
         with Gator().start("record", f"127.0.0.1:{listener.getsockname()[1]}", "-o", capture,
-                           "--force", "--no-symbols", "-r", rate, "-C", "none", "--",
+                           "--force", "--no-symbols", "-r", rate, "-C", "none", *flags, "--",
                            *work.words()) as gator:
             listener.settimeout(60)
             with (listener.accept()[0] as host,

@@ -152,6 +152,9 @@ void gator_collector_free(struct gator_collector *collector)
 		struct item *item = collector->items;
 
 		collector->items = item->next;
+		/* It was there only for an unwinder. */
+		if (collector->options.identities_only && item->state == STORED)
+			unlinkat(gator_apc_folder(collector->options.apc), item->name, 0);
 		free(item);
 	}
 	gator_table_clear(&collector->urgent);

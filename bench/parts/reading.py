@@ -32,7 +32,8 @@ def record(folder: Path, samples: int, rate: int) -> int:
         work = start("prlimit", f"--cpu={samples // rate + 2}", *WORKLOAD)
         recorders = [start(*PERF_RECORD, "-z", "-e", "cpu-clock", "-F", rate, "-p", work.pid,
                            "-o", "perf.data"),
-                     start(GATOR, "record", "-C", "none", "-r", rate, "-i", work.pid, "-o", "x.apc")]
+                     start(GATOR, "record", "-C", "none", "-r", rate, "-i", work.pid, "-o", "x.apc",
+                           "--unwind", "fp")]
         work.wait()
         for recorder in recorders:
             recorder.wait()

@@ -69,10 +69,8 @@ static int record(const struct gator_target *target, struct gator_settings *sett
 	if (gator_apc_check(saving.path, saving.force, &error))
 		return gator_failure("%s%s", error.text,
 				     choices->output ? "" : "; name another place with -o");
-	/* Tables are read from images, which --no-symbols leaves out. */
 	if (!gator_settings_has(settings, GATOR_SETTING_UNWIND) &&
-	    gator_settings_set(settings, GATOR_SETTING_UNWIND, choices->no_symbols ? "fp" : "auto",
-			       &error))
+	    gator_settings_set(settings, GATOR_SETTING_UNWIND, "auto", &error))
 		return gator_failure("%s", error.text);
 	status = extension->prepare ? extension->prepare(extension->context, settings) : 0;
 	if (status == GATOR_EXIT_DONE)

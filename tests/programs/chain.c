@@ -26,8 +26,8 @@
 #define LINK static FRAME
 #endif
 
-/* Arm and Thumb code are mixed. */
-#if defined(__thumb2__)
+/* Arm and Thumb code are mixed, though not in C++, where GCC 12 then fails. */
+#if defined(__thumb2__) && !defined(__cplusplus)
 #define OTHER_SET __attribute__((target("arm")))
 #else
 #define OTHER_SET
