@@ -39,11 +39,6 @@ static volatile unsigned long sink;
 static volatile sig_atomic_t handled;
 static long milliseconds;
 
-static int time_is_up(void)
-{
-	return clock() / (CLOCKS_PER_SEC / 1000) >= milliseconds;
-}
-
 LINK unsigned long fifth(unsigned long rounds)
 {
 	while (rounds--)
@@ -126,8 +121,9 @@ LINK unsigned long descend(int levels)
 LINK void *first(void *mode)
 {
 	const struct itimerval soon = { { 0, 0 }, { 0, 1000 } };
+	clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
 
-	while (!time_is_up()) {
+	while (clock() < end) {
 		if (!strcmp((char *)mode, "signal") && !setitimer(ITIMER_REAL, &soon, NULL))
 			await();
 		else if (!strcmp((char *)mode, "clock"))
