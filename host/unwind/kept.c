@@ -54,7 +54,7 @@ static int decode(int fd, struct gator_sink *sink, struct gator_error *error)
 {
 	struct gator_decoder *decoder = gator_decoder_new(sink);
 	g_autofree char *chunk = g_malloc(CHUNK);
-	int result = decoder ? 0 : gator_fail(error, -ENOMEM, "out of memory");
+	int result = decoder ? 0 : gator_no_memory(error);
 	ssize_t size = 1;
 
 	for (off_t offset = 0; !result && size; offset += size) {
@@ -85,7 +85,7 @@ static int run_pass(struct replay *replay, struct gator_error *error)
 
 	if (!merge) {
 		gator_translator_free(translator);
-		return gator_fail(error, -ENOMEM, "out of memory");
+		return gator_no_memory(error);
 	}
 	unwinder = gator_unwinder_new(&(struct gator_unwinder_options){
 		gator_merge_sink(merge), replay->search.model->folder, &replay->search.options,
