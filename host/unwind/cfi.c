@@ -123,6 +123,16 @@ static bool locate(struct evaluation *evaluation, Dwarf_Frame *frame, int number
 	return false;
 }
 
+/* glibc's lazy binding on arm64 leaves out of its frame what the PLT has pushed. */
+static void cover_return_address(struct gator_place *caller)
+{
+	struct gator_place pc = caller[GATOR_PC], sp = caller[GATOR_SP];
+
+	if (pc.kind == GATOR_PLACE_SAVED && sp.kind == GATOR_PLACE_VALUE && pc.base == GATOR_SP &&
+	    sp.base == GATOR_SP && pc.offset == sp.offset + 8LL)
+		caller[GATOR_SP] = gator_place_add(sp, 16);
+}
+
 bool gator_rule_from_cfi(const struct gator_search *search, const struct gator_stop *stop,
 			 struct gator_rule *rule)
 {
@@ -152,5 +162,7 @@ bool gator_rule_from_cfi(const struct gator_search *search, const struct gator_s
 		rule->kind = GATOR_RULE_ROOT;
 	else
 		rule->kind = is_signal ? GATOR_RULE_SIGNAL : GATOR_RULE_TABLE;
+	if (stop->object->machine == EM_AARCH64)
+		cover_return_address(caller);
 	return true;
 }

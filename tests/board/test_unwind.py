@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.lib.chains import CHAINS, NO_FRAME_POINTERS, check_deep, check_whole
+from tests.lib.chains import CHAINS, NO_FRAME_POINTERS, check_deep, check_whole, own_frames
 from tests.lib.process import run
 from tests.lib.programs import TOOLCHAINS, build
 
@@ -41,9 +41,15 @@ def record(board, tmp_path_factory):
                      arguments="--allow-command -p 8081", **options) as boot:
         def record(gator, name, mode, source="module"):
             capture = scratch / f"{name}-{mode}-{source}.apc"
-            gator("record", boot.address, "-o", capture, "--sysroot", scratch, "--source", source,
-                  "-k", "-C", "none", "-r", 500, "--", f"/mnt/{name}", mode, 600)
-            return gator.folded(capture, "--no-inline", "--sysroot", scratch)
+            # On a busy host, the board misses most of its timer's periods.
+            for milliseconds in (300, 1500, 7500):
+                gator("record", boot.address, "-o", capture, "--force", "--sysroot", scratch,
+                      "--source", source, "-k", "-C", "none", "--", f"/mnt/{name}", mode,
+                      milliseconds)
+                stacks = gator.folded(capture, "--no-inline", "--sysroot", scratch)
+                if sum(count for stack, count in stacks.items() if own_frames(stack)) >= 100:
+                    break
+            return stacks
         yield record
 
 
