@@ -13,6 +13,8 @@ from tests.lib.paths import BUILD
 from tests.lib.tools import Gator
 
 LENGTHS = (300, 1500)
+# While its PMU counts, QEMU is many times slower at each entry to the kernel.
+KERNEL_LENGTHS = (100, 400)
 MILLION = 1e6
 COUNTERS = {"two counters": True, "no counters": False}
 
@@ -39,7 +41,8 @@ def sampling(workload: str, rate: int, bench: Bench) -> Iterator[Row]:
                 recorders[f"plain, {label}"] = emulated.perf(rate, counters)
         if in_full:
             recorders.update(local=emulated.local(rate, True), tcp=emulated.stream(rate, True, port))
-        costs = emulated.compare(bench, workload + " {}", LENGTHS, recorders)
+        lengths = KERNEL_LENGTHS if workload in ("syscalls", "switches") else LENGTHS
+        costs = emulated.compare(bench, workload + " {}", lengths, recorders)
     check_samples(costs, rate)
 
     def row(measure: str, figure: Callable[[Cost], float], label: str = "two counters",
@@ -66,7 +69,7 @@ def sampling(workload: str, rate: int, bench: Bench) -> Iterator[Row]:
 
 
 def context_switch(bench: Bench) -> Iterator[Row]:
-    bounces = (20_000, 100_000)
+    bounces = (5_000, 25_000)
     switches = 2 * (bounces[1] - bounces[0])
     # At 100 Hz, samples come to about one instruction a switch.
     costs = emulated.compare(bench, "switches 1 {}", bounces, {
@@ -90,7 +93,10 @@ def crowd(bench: Bench) -> Iterator[Row]:
 
 def idle_module(bench: Bench) -> Iterator[Row]:
     work = f"{TIMED} /tmp/switches 300"
-    lines = [work, f"{TIMED} insmod /gator.ko", work, "rmmod gator"] * bench.rounds
+    # Random layouts change the cost of a fork, and loading leaves work behind for a moment.
+    lines = ["echo 0 >/proc/sys/kernel/randomize_va_space", "/tmp/switches 300"]
+    lines += ["sleep 1", work, f"{TIMED} insmod /gator.ko", "sleep 1", work,
+              "rmmod gator"] * bench.rounds
     times, _ = emulated.run_timed(bench, lines, "switches")
     without, load, loaded = (statistics.median(times[start::3]) for start in range(3))
     yield Row("percent that an idle module adds to forks and switches",
@@ -100,7 +106,8 @@ def idle_module(bench: Bench) -> Iterator[Row]:
 
 def first_fetch(bench: Bench) -> Iterator[Row]:
     """gatord's CPU time is read as each capture starts, so a difference spans a whole session."""
-    script = "cut -d' ' -f14,15 /proc/$(pidof gatord)/stat >>/mnt/ticks; /mnt/syscalls 100"
+    script = ("for pid in $(pidof gatord); do cut -d' ' -f14,15 /proc/$pid/stat; done | "
+              "xargs >>/mnt/ticks; /mnt/syscalls 30")
     with Board("arm64", bench.scratch).serve(["syscalls"], icount=True) as boot:
         for index in range(3):
             Gator()("record", boot.address, "-o", bench.scratch / f"{index}.apc", "--",

@@ -35,6 +35,8 @@ $(DRIVER_TESTS:%.c=build/san/%.o) $(DRIVER_TESTS:%=build/lint/%.ok): BASE_CPPFLA
 
 empty :=
 comma := ,
+# The checkers distort shares and totals, so only the tests that judge the kernel's health run there.
+DEBUG_KERNEL_TESTS ?= tests/board/test_module_stress.py -k withstands
 TEST_BOARDS := arm64 arm64-rt armhf
 
 # $(call run_tests,BOARDS,GOALS,PYTEST-ARGUMENTS). Building first leaves the workers only tests.
@@ -54,4 +56,4 @@ test-boards:
 
 test-debug-kernel:
 	@tools/install-packages debug-kernel
-	$(call run_tests,arm64-debug,,tests/board)
+	$(call run_tests,arm64-debug,,$(DEBUG_KERNEL_TESTS))

@@ -62,7 +62,7 @@ class Board:
         (folder / "run.sh").write_text("set -e\n" + textwrap.dedent(script))
 
         command: list[object] = [ROOT / "tests/board/run", self.name, folder]
-        options.setdefault("timeout", LIMIT)
+        options.setdefault("timeout", 10 * LIMIT if self.name.endswith("-debug") else LIMIT)
         for key, value in options.items():
             flag = "--" + key.replace("_", "-")
             for item in value if isinstance(value, list) else [value]:
