@@ -85,7 +85,9 @@ def context_switch(bench: Bench) -> Iterator[Row]:
 def crowd(bench: Bench) -> Iterator[Row]:
     for count in (1, 5000):
         costs = emulated.compare(bench, f"crowd {{}} {count} {count}", LENGTHS, {
-            "gator": emulated.stream(10000, True), "zstd": emulated.perf(10000, True, "-z")})
+            "gator": emulated.stream(10000, True),
+            # With its usual ring, perf loses samples while it waits its turn behind the crowd.
+            "zstd": emulated.perf(10000, True, "-z", "-m", "16M")})
         check_samples(costs, 10000)
         yield Row(f"instructions a sample, threads and mappings: {count:,}",
                   costs["gator"].per_sample, costs["zstd"].per_sample, target=0.5)
