@@ -11,13 +11,14 @@ from bench.frame import PERF_RECORD, Bench, Part, Row, check_same, median
 from bench.native import Work, with_gator
 from tests.lib.paths import GATOR, ROOT
 from tests.lib.process import run
+from tests.lib.programs import SOURCES
 
 SECONDS = 5
 RATE = 1000
 TABLES = ["--unwind", "tables", "-k"]
-PYTHON = ["/usr/bin/python3", ROOT / "bench/workloads/mixed.py"]
+PYTHON = ["/usr/bin/python3", SOURCES / "mixed.py"]
 WORKLOADS: dict[str, Sequence[object]] = {
-    "compiler": ["sh", "-c", 'while gcc -O2 -D_GNU_SOURCE -I"$0" -S "$0/xml/choose.c" -o /dev/null;'
+    "compiler": ["sh", "-c", 'while gcc -O2 -D_GNU_SOURCE -I"$0" -S "$0/protocol/apc.c" -o /dev/null;'
                  " do :; done", ROOT],
     "python": PYTHON,
 }

@@ -69,10 +69,12 @@ static uint32_t ring_size_for(const struct gator_plan *plan, size_t page_size)
 {
 	uint64_t usual = plan->unwind == GATOR_UNWIND_TABLES ? GATOR_RING_SIZE_USER_STATE :
 							       GATOR_RING_SIZE_DEFAULT;
+	/* The module reserves room for the largest copy of a stack, in one piece. */
+	uint32_t least = GATOR_RING_SIZE_MIN * (plan->unwind == GATOR_UNWIND_TABLES ? 2 : 1);
 	uint64_t size = plan->ring_pages ? (uint64_t)plan->ring_pages * page_size : usual;
 
-	if (size < GATOR_RING_SIZE_MIN)
-		return GATOR_RING_SIZE_MIN;
+	if (size < least)
+		return least;
 	return size < GATOR_RING_SIZE_MAX ? size : GATOR_RING_SIZE_MAX;
 }
 

@@ -27,6 +27,8 @@
 /* A ring has room for the copies of a tenth of a second, unless they would be smaller than this. */
 #define STATE_BYTES_LEAST 8192
 #define STATE_RING_SHARE 10
+/* But even the smallest ring holds a few. */
+#define STATES_IN_RING 4
 /* Code this near to a frame may have been mapped on a CPU whose ring has yet to be read. */
 #define NEAR_CODE 4096
 
@@ -96,6 +98,8 @@ void gator_perf_fit_stacks(struct gator_perf_capture *capture, size_t ring_size)
 	while (capture->stack_bytes > STATE_BYTES_LEAST &&
 	       capture->stack_bytes * rate / STATE_RING_SHARE > ring_size)
 		capture->stack_bytes /= 2;
+	if (capture->stack_bytes > ring_size / STATES_IN_RING)
+		capture->stack_bytes = ring_size / STATES_IN_RING;
 }
 
 /* @registers are those of the capture's mask, which has @bit. */

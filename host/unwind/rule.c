@@ -50,13 +50,11 @@ static int signal_registers(const struct gator_stop *stop, uint64_t address)
 
 	if (stop->object->machine == EM_AARCH64) /* mov x8, #139; svc 0 */
 		return first == 0xd2801168 && second == 0xd4000001 ? ARM64_SIGNAL_X0 : 0;
-	/* mov r7, #call; svc 0, as Arm, Thumb-2 and Thumb */
-	if (first >> 8 == 0xe3a070 && second == 0xef000000)
+	/* mov r7, #call; svc 0, as Arm or Thumb, and as Thumb-2 */
+	if ((first >> 8 == 0xe3a070 && second == 0xef000000) || first >> 8 == 0xdf0027)
 		call = first & 0xff;
 	else if ((first & 0xff00ffff) == 0x0700f04f && (second & 0xffff) == 0xdf00)
 		call = first >> 16 & 0xff;
-	else if (first >> 8 == 0xdf0027)
-		call = first & 0xff;
 	return call == 119 ? ARM_SIGNAL_R0 : call == 173 ? SIGINFO_BYTES + ARM_SIGNAL_R0 : 0;
 }
 

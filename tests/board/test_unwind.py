@@ -27,6 +27,7 @@ def record(board, tmp_path_factory):
     builds = {"chain": (board.name, "pie", THUMB if board.name == "armhf" else NO_FRAME_POINTERS)}
     if board.name == "arm64":
         builds["signed"] = ("arm64", "static", [*NO_FRAME_POINTERS, "-mbranch-protection=pac-ret"])
+        builds["framed"] = ("arm64", "pie", ["-momit-leaf-frame-pointer"])
         builds["compat"] = ("armhf", "static", THUMB)
     if board.name == "armhf":
         builds["exidx"] = ("armhf", "static", [*THUMB, "-g0"])
@@ -75,3 +76,9 @@ def test_thumb_code_needs_no_debug_frame(gator, record, name, mode):
 @pytest.mark.parametrize("name", ["signed", "compat"])
 def test_signed_addresses_and_32_bit_programs_unwind(gator, record, name, source):
     check_whole(record(gator, name, "sort", source), "sort")
+
+
+@pytest.mark.boards("arm64")
+@pytest.mark.parametrize("mode", ["sort", "calls"])
+def test_frame_pointers_and_the_link_register_give_whole_stacks(gator, record, mode):
+    check_whole(record(gator, "framed", mode), mode)

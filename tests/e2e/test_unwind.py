@@ -124,3 +124,15 @@ def test_a_broken_link_keeps_what_was_unwound(gator, gatord, program, tmp_path):
         relay.cut()
         assert recorder.wait() == 1
     check_whole(gator.folded(capture, "--no-inline"), "sort")
+
+
+def test_the_smallest_ring_still_takes_samples(record, program):
+    stacks = record("-Z", 1, "--", program("chain", flags=NO_FRAME_POINTERS), "sort", 200)
+    assert any("compare" in stack for stack in stacks)
+
+
+def test_no_symbols_leaves_no_image_behind(gator, program, tmp_path):
+    chain, capture = program("chain", flags=NO_FRAME_POINTERS), tmp_path / "x.apc"
+    gator("record", "-o", capture, "-k", "--no-symbols", "--", chain, "sort", 200)
+    assert not list(capture.glob("images/*"))
+    check_whole(gator.folded(capture, "--no-inline"), "sort")

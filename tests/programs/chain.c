@@ -48,6 +48,7 @@ LINK unsigned long fifth(unsigned long rounds)
 
 LINK OTHER_SET unsigned long fourth(unsigned long rounds)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it only moves the stack pointer */
 	volatile char *scratch = (char *)__builtin_alloca(rounds % 64 + 8);
 
 	scratch[0] = 1;
