@@ -208,9 +208,10 @@ uint8_t *gator_stack_delta_write(struct gator_stack_delta *delta, const struct g
 	if (!shadow)
 		return NULL;
 	fresh = delta->alone || shadow->tid != sample->head.tid;
-	if (fresh) {
+	/* A shadow that was never used is zero already, and its pages are best left untouched. */
+	if (fresh && shadow->end) {
 		memset(shadow, 0, sizeof(*shadow) + sizeof(shadow->slots));
-	} else if (shadow->layout != layout) {
+	} else if (!fresh && shadow->layout != layout) {
 		/* Words that were dropped may point at code now. */
 		memcpy(shadow->seen, shadow->slots, sizeof(shadow->slots));
 		shadow->origin = 0;

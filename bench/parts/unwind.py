@@ -54,7 +54,6 @@ def gator_profile(work: Work) -> Profile:
         return [(line, int(line.rpartition(" ")[2])) for line in folded.splitlines()]
 
     result = profile(work, stacks)
-    # The bytes are counted on a link, by when the images are in the host's cache.
     sent = with_gator(work, RATE, TABLES)
     result.size = sent.size * result.samples // sent.samples
     return result
@@ -77,6 +76,9 @@ def perf_profile(work: Work) -> Profile:
 
 def workload(name: str, bench: Bench) -> Iterator[Row]:
     work = Work(WORKLOADS[name], SECONDS, bench.scratch)
+    # This puts every image that the command maps in the host's cache.
+    run([GATOR, "record", "-o", bench.scratch / "warm.apc", "--keep-stacks", *TABLES, "--",
+         *Work(WORKLOADS[name], 2, bench.scratch).words()])
     results = bench.alternate({"gator": lambda: gator_profile(work),
                                "perf": lambda: perf_profile(work)})
     check_same("samples for each second of the command's CPU time",

@@ -4,6 +4,7 @@
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "daemon/perf/findings.h"
@@ -18,6 +19,7 @@
 /* For samples with user state. The reader is woken early, since few of them fit. */
 #define STATE_RING_SIZE (4U << 20)
 #define STATE_WAKE_SHARE 8
+#define STATE_SLICE_NS 300000
 
 static int open_rings_sized(struct gator_perf_capture *capture, size_t size)
 {
@@ -68,6 +70,30 @@ static int open_rings(struct gator_perf_capture *capture, struct gator_error *er
 				  size / 1024, strerror(-result));
 	gator_perf_fit_stacks(capture, size);
 	return 0;
+}
+
+/*
+ * Rings of user state fill while a crowd of threads each take their turn. From Linux 6.12, asking
+ * for a short time slice puts us at the front, and needs no privilege.
+ */
+static void ask_for_prompt_wakeups(void)
+{
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t runtime, deadline, period;
+	} attr = {
+		.size = sizeof(attr),
+		.policy = SCHED_OTHER,
+		.flags = 1, /* SCHED_FLAG_RESET_ON_FORK */
+		.nice = getpriority(PRIO_PROCESS, 0),
+		.runtime = STATE_SLICE_NS,
+	};
+
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 static int watch(const struct gator_perf_capture *capture, int fd)
@@ -139,6 +165,8 @@ int gator_perf_capture_start(struct gator_perf_capture **started,
 		gator_perf_capture_free(capture);
 		return result;
 	}
+	if (plan->unwind == GATOR_UNWIND_TABLES)
+		ask_for_prompt_wakeups();
 	capture->next_check = capture->start_time + GATOR_NS_PER_S;
 	capture->seed = (unsigned int)capture->start_time;
 	*started = capture;

@@ -6,6 +6,7 @@
 #include "daemon/perf/capture.h"
 #include "daemon/perf/pmu.h"
 
+#define FINE_STACK_BYTES 12288
 #define EVENTS_MAX (GATOR_PERF_ROLES + GATOR_CARRIED_MAX)
 
 static struct perf_event_attr counter_attr(const struct gator_perf_capture *capture,
@@ -249,6 +250,9 @@ static int open_fine(struct opening *opening)
 	struct perf_event_attr attr = sampler_attr(capture, opening->cpu);
 
 	attr.sample_period /= capture->fine_factor;
+	/* Each copy takes its whole room in the ring, though most of these samples are dropped. */
+	if (attr.sample_stack_user > FINE_STACK_BYTES)
+		attr.sample_stack_user = FINE_STACK_BYTES;
 	return open_one(opening, &opening->cpu->sets[GATOR_PERF_FINE], "the timer", &attr,
 			&opening->cpu->ring);
 }

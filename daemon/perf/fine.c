@@ -61,8 +61,13 @@ void gator_perf_steer_fine(struct gator_perf_capture *capture, uint64_t now)
 		return;
 	capture->fine_unsure = wanted != capture->fine;
 	capture->fine = wanted;
-	gator_perf_for_each_cpu(cpu, capture)
+	gator_perf_for_each_cpu(cpu, capture) {
 		gator_perf_set_enable(&cpu->sets[GATOR_PERF_FINE], wanted);
+		/* Copies of the stack are too large to take in vain, unless it has other work. */
+		if (capture->plan->unwind == GATOR_UNWIND_TABLES && !cpu->carried &&
+		    !capture->frugal)
+			gator_perf_set_enable(&cpu->sets[GATOR_PERF_SAMPLER], !wanted);
+	}
 }
 
 bool gator_perf_thin(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
