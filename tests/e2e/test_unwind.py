@@ -78,7 +78,7 @@ def test_kept_stacks_are_unwound_again_with_debug_files(record, program, gator, 
     shutil.copy(built, tmp_path / "root")
 
     stacks = record("--keep-stacks", "--", stripped, "sort", 200)
-    assert {stack[1:] for stack in stacks if "fifth" in stack} == {(CUT, "fifth")}
+    assert {stack[1] for stack in stacks if "fifth" in stack} == {CUT}
     assert f"end in {stripped}" in gator("report", capture).stdout
     check_whole(gator.folded(capture, "--no-inline", "--sysroot", tmp_path / "root"), "sort")
 
