@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "protocol/stack_delta.h"
 
+#include <elf.h>
+#include <unistd.h>
+
 #include "protocol/frame_reader.h"
 
 /* Threads share these by the low bits of their numbers. A clash costs bytes, and nothing else. */
@@ -9,6 +12,7 @@
 /* A saved frame pointer or stack pointer points upwards, and only the copy can be read. */
 #define POINTER_REACH (GATOR_STACK_WORDS * 8)
 #define ARGUMENTS_MAX 1024
+#define AUXILIARY_TYPES 64
 
 /* A value is one of these, or minus one minus a place in @addresses. */
 enum value_code {
@@ -134,23 +138,35 @@ static void put_register(struct writer *writer, uint64_t value)
 	put_value(writer, points_up(value, sp) ? value : 0, sp);
 }
 
-/* Whether word @index is argc: a count, as many pointers to strings further up, and a null. */
+/* Returns the index of the first word from @index on that points at nothing further up the copy. */
+static size_t skip_strings(const struct writer *writer, size_t index, size_t count)
+{
+	uint64_t start = writer->state->registers.sp + index * writer->word;
+
+	for (size_t size = (count - index) * writer->word; index < count; index++)
+		if (word_at(writer, index) - start >= size)
+			break;
+	return index;
+}
+
+/* Whether word @index is argc, with argv, envp and the auxiliary vector after it. */
 static bool starts_arguments(const struct writer *writer, size_t index, size_t count)
 {
-	uint64_t last = writer->state->registers.sp + index * writer->word;
-	uint64_t end = writer->state->registers.sp + count * writer->word;
 	uint64_t argc = word_at(writer, index);
+	size_t end;
 
-	if (!argc || argc > ARGUMENTS_MAX || index + argc + 1 >= count)
+	if (!argc || argc > ARGUMENTS_MAX)
 		return false;
-	for (size_t i = 1; i <= argc; i++) {
-		uint64_t argument = word_at(writer, index + i);
-
-		if (argument <= last || argument >= end)
-			return false;
-		last = argument;
-	}
-	return !word_at(writer, index + argc + 1);
+	end = skip_strings(writer, index + 1, count);
+	if (end == count || end != index + 1 + argc || word_at(writer, end))
+		return false;
+	end = skip_strings(writer, end + 1, count);
+	if (end == count || word_at(writer, end))
+		return false;
+	for (end++; end + 1 < count && word_at(writer, end) - 1 < AUXILIARY_TYPES; end += 2)
+		if (word_at(writer, end) == AT_PAGESZ)
+			return word_at(writer, end + 1) == (uint64_t)getpagesize();
+	return false;
 }
 
 /* A main thread's frames end where its arguments and environment start. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <elf.h>
 #include <glib.h>
+#include <unistd.h>
 
 #include "protocol/stack_delta.h"
 #include "tests/unit/suite.h"
@@ -130,6 +132,13 @@ START_TEST(arguments_and_environment_are_left_out)
 	words[GATOR_STACK_WORDS - 40] = 2;
 	words[GATOR_STACK_WORDS - 39] = TOP - 32;
 	words[GATOR_STACK_WORDS - 38] = TOP - 20;
+	/* Frames can look so much like them. */
+	write_delta(PID, 8, 100);
+	ck_assert_int_eq(gator_stack_delta_read(reader, packed, &stack), 0);
+	ck_assert_uint_eq(stack.count, 100);
+
+	words[GATOR_STACK_WORDS - 35] = AT_PAGESZ;
+	words[GATOR_STACK_WORDS - 34] = getpagesize();
 	write_delta(PID, 8, 100);
 	ck_assert_int_eq(gator_stack_delta_read(reader, packed, &stack), 0);
 	ck_assert_uint_eq(stack.count, 60);
