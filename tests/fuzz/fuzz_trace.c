@@ -50,12 +50,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 void fuzz_make_seeds(void)
 {
 	g_autoptr(GByteArray) seed = g_byte_array_new();
-	struct gator_trace_source source = { .head = { GATOR_ENTRY_SOURCE, sizeof(source) / 8 },
-					     .id = 0x10 };
-	struct gator_trace_code code = { .head = { GATOR_ENTRY_CODE, sizeof(code) / 8 },
-					 .end = 4096 };
-	struct gator_trace_data piece = { .head = { GATOR_ENTRY_DATA, sizeof(piece) / 8 + 4 },
-					  .size = 32 };
+	struct gator_trace_source source = {
+		.head = { .type = GATOR_ENTRY_SOURCE, .words = sizeof(source) / 8 }, .id = 0x10
+	};
+	struct gator_trace_code code = {
+		.head = { .type = GATOR_ENTRY_CODE, .words = sizeof(code) / 8 }, .end = 4096
+	};
+	struct gator_trace_data piece = {
+		.head = { .type = GATOR_ENTRY_DATA, .words = sizeof(piece) / 8 + 4 }, .size = 32
+	};
 	uint8_t frames[32] = { [16] = 0x21, 1, 2, 3 };
 
 	gator_trace_barrier(frames);

@@ -2,6 +2,7 @@
 /* Writing a number of rounds to the parameter `spin` spends them under a known chain of calls. */
 #include <linux/module.h>
 #include <linux/sched.h>
+#include <linux/timekeeping.h>
 
 static unsigned long sink;
 
@@ -10,6 +11,7 @@ static noinline void chain_inner(void)
 {
 	for (unsigned long i = 0; i < 100000; i++)
 		WRITE_ONCE(sink, i);
+	WRITE_ONCE(sink, ktime_get_real_seconds());
 	cond_resched();
 }
 
