@@ -16,8 +16,9 @@ STRESS = """
     ./hostile races
     ./hostile scribble
     storm() {
+        yes 'a flood of annotations' | head -n 20000 >$G/annotate
         for task in chains mappings forks; do ./hostile $task & tasks="${tasks:-} $!"; done
-        timeout 1 yes 'a flood of annotations' >$G/annotate || true
+        timeout 1 yes 'and more of them' >$G/annotate || true
         refused gator 'rmmod gator'
         wait $tasks
     }
