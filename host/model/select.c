@@ -5,8 +5,6 @@
 
 /* The kernel keeps this many bytes of a name. */
 #define NAME_KEPT (GATOR_COMM_SIZE - 1)
-/* Agents read the counters that they poll this often. */
-#define POLL_INTERVAL (100 * (int64_t)GATOR_NS_PER_MS)
 
 /* A position in a series. */
 struct reader {
@@ -302,7 +300,14 @@ int64_t gator_series_since(const struct gator_metric *metric, const struct gator
 		sample = mark_before(cpu->ticks, point->time, &marked);
 		turn = mark_before(cpu->turns, point->time, &marked);
 	}
-	return MAX(point[-1].time, marked ? MAX(sample, turn) : point->time - POLL_INTERVAL);
+	if (marked)
+		return MAX(point[-1].time, MAX(sample, turn));
+	/* A polled counter was last read as far back as its neighbours are apart. */
+	if (index + 1 < series->points->len)
+		return MAX(point[-1].time, point->time - (point[1].time - point->time));
+	if (index > 1)
+		return MAX(point[-1].time, point->time - (point[-1].time - point[-2].time));
+	return point[-1].time;
 }
 
 static void bin_amounts(const struct gator_metric *metric, const struct gator_series *series,

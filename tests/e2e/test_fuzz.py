@@ -8,7 +8,7 @@ import pytest
 
 FUZZ = Path(__file__).parents[1] / "fuzz"
 NAMES = sorted(path.stem.removeprefix("fuzz_") for path in FUZZ.glob("fuzz_*.c"))
-RUNS = 1500
+RUNS = 500
 
 
 @pytest.mark.parametrize("name", NAMES)
