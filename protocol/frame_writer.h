@@ -7,7 +7,7 @@
 #include "protocol/frame.h"
 #include "protocol/pack.h"
 
-/* A frame is written out once it holds this much. One more message never takes it past the limit. */
+/* A frame is written out once it holds this much, so one more message always fits. */
 #define GATOR_FRAME_FULL 32768
 
 struct gator_frame {

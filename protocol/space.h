@@ -11,9 +11,9 @@ struct gator_file {
 	uint64_t inode;
 	uint32_t major;
 	uint32_t minor;
-	uint32_t kind; /* GATOR_MAPPING_FILE, _VDSO or _MODULE */
+	uint32_t kind;	/* GATOR_MAPPING_FILE, _VDSO or _MODULE */
 	int32_t cookie; /* 0 until the translator names it */
-	bool sampled; /* the translator has reported it */
+	bool sampled;	/* the translator has reported it */
 	uint32_t references;
 	uint64_t hash;
 	struct gator_file *same_hash;
