@@ -43,13 +43,12 @@ cached() {
 	) 9>"$dir.lock" 3>&2
 }
 
-# The system's mirrors of Debian 12, or Debian's own on another distribution.
+# The system's mirrors of Debian 12, or on another distribution the one in $DEBIAN_MIRROR.
 debian_mirrors() {
 	# shellcheck disable=SC2016
 	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
 		grep -E ' bookworm(-updates|-security)?$' | grep -E '/debian(-security)?/ ' | sort -u |
-		grep . || printf 'http://deb.debian.org/%s\n' 'debian bookworm' \
-		'debian-security bookworm-security'
+		grep . || echo "${DEBIAN_MIRROR:?is not set, and this system has no mirror of Debian 12} bookworm"
 }
 
 # debian ARCH apt-get|apt-cache ARGUMENT...: runs apt for ARCH, or "source", with a state of its
