@@ -11,6 +11,7 @@ from tests.lib.process import run
 
 # With --icount, a cycle is a nanosecond, and sleeping takes no real time.
 DIRECT = """
+    sleep 3 # until the kernel has finished starting
     load
     cp known_loop /tmp
     [ ! -e $G/events/${P}_ccnt/count ] || fail 'count is offered without an interrupt'
@@ -198,9 +199,9 @@ def test_dead_counters_are_reported_while_stacks_are_sampled(board, gator, no_pm
         grep '^ARM_ARM11_ccnt: the cycle counter never moves' $G/notices
         grep '^ARM_ARM11_cnt: the event counters never move' $G/notices
         [ ! -e $G/events/ARM_ARM11_ccnt ] && [ ! -e $G/events/ARM_ARM11_cnt0 ] || fail offered
-        record stacks 1000 ./known_loop 200
+        record stacks 1000 ./known_loop 1000
     """, ["known_loop"], no_pmu_node=no_pmu_node)
-    stacks = gator.folded(boot.folder / "stacks", "--sysroot", boot.sysroot)
+    stacks = gator.folded(boot.folder / "stacks", "--sysroot", boot.sysroot, "--no-inline")
     assert any(stack[-2:] == ("main", "known_loop") for stack in stacks), stacks
 
     code = run(["arm-linux-gnueabi-objdump", "-d", BUILD / "arm11/gator.module/driver/pmu/arm11.o"])

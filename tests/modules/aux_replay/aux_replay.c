@@ -180,7 +180,7 @@ static const struct attribute_group *pmu_groups[] = {
 static int __init replay_load(void)
 {
 	ssize_t size = kernel_read_file_from_path(trace, 0, (void **)&file, INT_MAX, &file_size,
-						  READING_UNKNOWN);
+						  READING_FIRMWARE);
 	int result;
 
 	if (size < 0)

@@ -309,7 +309,7 @@ int gator_bus_map(struct gator_unit *unit, const char **cause)
 	if (model == sink) {
 		model->ram = vzalloc(ram_size);
 		WARN_ON(kernel_read_file_from_path(strim(trace), 0, (void **)&model->file, INT_MAX,
-						   &model->file_size, READING_UNKNOWN) < 0);
+						   &model->file_size, READING_FIRMWARE) < 0);
 	}
 	unit->map = regmap_init(NULL, NULL, model, &config);
 	return PTR_ERR_OR_ZERO(unit->map);
