@@ -41,7 +41,8 @@ def build(name: str, board: str | None = None, link: str | None = None,
     folder = BUILD / "programs" / hashlib.sha256(repr(command).encode()).hexdigest()[:12]
     folder.mkdir(parents=True, exist_ok=True)
     program = folder / (f"lib{name}.so" if link == "shared" else name)
-    inputs = [source, *SOURCES.glob("*.h"), *ROOT.glob("include/**/*.h")]
+    inputs = [source, *SOURCES.glob("*.h"), *ROOT.glob("include/**/*.h"),
+              *ROOT.glob("protocol/*.h")]
     with open(folder / "lock", "w", encoding="ascii") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not program.exists() or any(path.stat().st_mtime > program.stat().st_mtime
