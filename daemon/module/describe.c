@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/module/describe.h"
 
+#include "xml/pmu.h"
+
 struct survey {
 	const struct gatorfs *fs;
 	struct gator_inventory *inventory;
@@ -44,6 +46,12 @@ static int add_cpu(void *context, const char *cpu)
 		survey->inventory, gator_core_find(cpuid, native_family()), strtoul(cpu, NULL, 10));
 	if (!cluster)
 		return -E2BIG;
+	/* An ARMv7 PMU does not list its events, so the module knows only of some that it lacks. */
+	for (int event = 0; cluster->family == GATOR_PMU_ARMV7 && event < 64; event++)
+		if (!gator_pmu_counts(cluster, event))
+			lacks[0] |= (int64_t)(1ULL << event);
+	if (cluster->family == GATOR_PMU_ARMV7)
+		lacks[1] = -1;
 	cluster->slots = 0;
 	cluster->events_known = true;
 	cluster->events[0] = ~(uint64_t)lacks[0];

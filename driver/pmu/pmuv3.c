@@ -18,6 +18,7 @@
 #define CYCLE_INDEX 31
 #define ALL_COUNTERS 0xffffffffU
 
+#define ARMV7_COMMON_EVENTS 0x1e /* the rest of the first 64 are reserved */
 #define CORTEX_A9 0x41c09
 
 static void read_implemented_events(struct gator_cluster *cluster)
@@ -48,8 +49,10 @@ void gator_pmuv3_identify(struct gator_cluster *cluster)
 	cluster->event_max = version < 3 ? 0xff : version == 3 ? 0x3ff : 0xffff;
 	if (version >= 3)
 		read_implemented_events(cluster);
+	else
+		cluster->lacks[0] = ~0ULL << ARMV7_COMMON_EVENTS;
 	if (cluster->type->cpuid == CORTEX_A9)
-		cluster->lacks[0] = 1 << 0x08 | 1 << 0x0e;
+		cluster->lacks[0] |= 1 << 0x08 | 1 << 0x0e;
 }
 
 static void select_counter(uint32_t index)

@@ -26,7 +26,7 @@ struct gator_encoder {
 	struct gator_model model;
 	struct gator_packer packer;
 	uint8_t symbols[COLUMN_TEXT][SYMBOLS_ROOM];
-	uint8_t bits[SYMBOLS_ROOM];
+	uint8_t bits[TEXT_ROOM];
 	uint64_t text[TEXT_ROOM / 8];
 	uint8_t bytes[TEXT_ROOM];
 };

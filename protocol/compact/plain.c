@@ -4,6 +4,7 @@
  * that would spoil the match are first lifted out of the copy, and coded as numbers.
  */
 #include "protocol/compact/model.h"
+#include "protocol/trace.h"
 
 #define PAGE_SHIFT 12
 
@@ -101,14 +102,28 @@ static void lift_fields(const struct lift *lift, void *record)
 	}
 }
 
+/* Instruction trace is packed already and may come faster than zlib works, so it goes as noise. */
+static size_t text_size(const struct gator_record *record)
+{
+	size_t size = gator_record_size(record);
+
+	if (record->type == GATOR_RECORD_TRACE_DATA && size > sizeof(struct gator_trace_data))
+		return sizeof(struct gator_trace_data);
+	return size;
+}
+
 void gator_plain_put(struct gator_model *model, const struct gator_record *record)
 {
 	struct lift lift = { .model = model, .encoding = true };
+	size_t at = text_size(record);
 
 	put_symbol(&model->columns, COLUMN_OP, OP_PLAIN);
 	/* All that goes in this column is a multiple of 8 bytes long, so the copy is aligned. */
-	lift_fields(&lift,
-		    put_bytes(&model->columns, COLUMN_TEXT, record, gator_record_size(record)));
+	lift_fields(&lift, put_bytes(&model->columns, COLUMN_TEXT, record, at));
+	for (uint32_t word; at < gator_record_size(record); at += sizeof(word)) {
+		memcpy(&word, (const char *)record + at, sizeof(word));
+		put_bits(&model->columns, word, 32);
+	}
 }
 
 void gator_plain_get(struct gator_model *model, struct gator_record *record)
@@ -123,7 +138,12 @@ void gator_plain_get(struct gator_model *model, struct gator_record *record)
 		in->damaged = true;
 		return;
 	}
-	get_bytes(in, COLUMN_TEXT, record + 1, size - sizeof(*record));
+	get_bytes(in, COLUMN_TEXT, record + 1, text_size(record) - sizeof(*record));
+	for (size_t at = text_size(record); at < size; at += sizeof(uint32_t)) {
+		uint32_t word = get_bits(in, 32);
+
+		memcpy((char *)record + at, &word, sizeof(word));
+	}
 	if (gator_record_valid(record, size))
 		lift_fields(&lift, record);
 	else

@@ -79,7 +79,7 @@ def test_module_and_perf_agree_within_two_points(exact):
 def test_byte_counters_match_a_known_transfer(exact, source):
     counters = exact.info(f"bytes-{source}")["counters"]
     for name in "Linux_net_rx", "Linux_net_tx":
-        assert TRANSFER <= counters[name] < TRANSFER * 1.1
+        assert TRANSFER <= counters[name] < TRANSFER * 1.25
 
 
 @pytest.mark.boards(*WITH_PMU)

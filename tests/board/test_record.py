@@ -30,10 +30,7 @@ def record(board, gator, tmp_path_factory):
 
 @pytest.mark.parametrize("command", [
     "split 200", "split 20 processes 20", "split_dlopen /tmp/libsplit_library.so 200"])
-def test_shares_and_callers_are_right(board, record, command):
-    if board.name == "arm11":
-        # Starting a process costs that kernel 1.5 million instructions.
-        command = command.replace("20 processes 20", "80 processes 5")
+def test_shares_and_callers_are_right(record, command):
     info, stacks = record(*f"/tmp/{command}".split())
     assert_split(stacks, command.split()[0])
     assert info["unmapped_samples"] == 0

@@ -25,10 +25,13 @@ def assert_accounted(info):
 
 
 def assert_split(stacks, process, points=2):
-    """The process spent 60, 30 and 10% of its samples in three functions, under their callers."""
+    """The program spent 60, 30 and 10% of its samples in three functions, under their callers.
+
+    Starting and ending a process, up to 8% of a short one, is the kernel's work and not its own.
+    """
     own = {stack: count for stack, count in stacks.items() if stack[0] == process}
-    total = sum(own.values())
-    assert total > 500, stacks
+    total = sum(count for stack, count in own.items() if "main" in stack)
+    assert total > max(500, 0.9 * sum(own.values())), stacks
     for name, share in (("sixty", 60), ("thirty", 30), ("ten", 10)):
         inside = {stack: count for stack, count in own.items() if stack[-1] == name}
         assert 100 * sum(inside.values()) / total == pytest.approx(share, abs=points), own
