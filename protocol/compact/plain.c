@@ -115,15 +115,17 @@ static size_t text_size(const struct gator_record *record)
 void gator_plain_put(struct gator_model *model, const struct gator_record *record)
 {
 	struct lift lift = { .model = model, .encoding = true };
-	size_t at = text_size(record);
 
 	put_symbol(&model->columns, COLUMN_OP, OP_PLAIN);
-	/* All that goes in this column is a multiple of 8 bytes long, so the copy is aligned. */
-	lift_fields(&lift, put_bytes(&model->columns, COLUMN_TEXT, record, at));
-	for (uint32_t word; at < gator_record_size(record); at += sizeof(word)) {
+	for (size_t at = text_size(record); at < gator_record_size(record);
+	     at += sizeof(uint32_t)) {
+		uint32_t word;
+
 		memcpy(&word, (const char *)record + at, sizeof(word));
 		put_bits(&model->columns, word, 32);
 	}
+	/* All that goes in this column is a multiple of 8 bytes long, so the copy is aligned. */
+	lift_fields(&lift, put_bytes(&model->columns, COLUMN_TEXT, record, text_size(record)));
 }
 
 void gator_plain_get(struct gator_model *model, struct gator_record *record)
