@@ -126,8 +126,11 @@ def peak_bytes(pid: int) -> int:
 
 
 def tape_a_board(bench: Bench) -> tuple[replay.Tape, int]:
-    """Returns a tape of a busy board with four CPUs, and the number of samples on it."""
-    work = "while :; do /mnt/interpreter >/dev/null; done &\n" * CPUS
+    """Returns a tape of a board with four CPUs, and the number of samples on it.
+
+    Only half are busy, so that a host with two cores can emulate the timers of all four in time.
+    """
+    work = "while :; do /mnt/interpreter >/dev/null; done &\n" * (CPUS // 2)
     with Board("arm64", bench.scratch).serve(["interpreter"], f"insmod /gator.ko\n{work}",
                                             smp=CPUS) as boot:
         tape = replay.record(boot.port, TAPE_SECONDS, counters="default,system")
