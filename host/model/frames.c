@@ -136,30 +136,16 @@ static void take_summary(struct frame *frame)
 
 static void take_backtrace(struct frame *frame)
 {
-	struct gator_raw_entry entries[GATOR_STACK_MAX];
 	struct gator_store *store = frame->store;
-	/* A copy that the compiler can keep in registers: this loop reads most of a capture. */
-	struct gator_cursor in = frame->in;
-	struct gator_tick tick = { .time = gator_cursor_packed(&in) };
-	int32_t program = gator_cursor_packed(&in);
-	uint32_t pid = gator_cursor_packed(&in);
-	size_t count = 0;
-	int32_t cookie;
+	struct gator_tick tick = { .time = number(frame) };
+	int32_t program = number(frame);
+	uint32_t pid = number(frame);
 
-	tick.tid = gator_cursor_packed(&in);
-	while ((cookie = gator_cursor_packed(&in)) != GATOR_COOKIE_END && !in.bad) {
-		struct gator_raw_entry entry = { gator_cursor_packed(&in), cookie, 0 };
-
-		if (count < GATOR_STACK_MAX)
-			entries[count++] = entry;
-		else
-			entries[count - 1] = (struct gator_raw_entry){ 0, GATOR_COOKIE_UNKNOWN, 0 };
-	}
-	frame->in = in;
-	if (in.bad)
+	tick.tid = number(frame);
+	tick.stack = gator_stacks_read(store, pid, &frame->in);
+	if (frame->in.bad)
 		return;
 	tick.time = gator_store_time(store, tick.time);
-	tick.stack = gator_stacks_add(store, pid, entries, count);
 	gator_threads_seen(store, tick.time, pid, tick.tid, program);
 	gator_store_append(store, frame->cpu->ticks, &tick);
 	frame->cpu->samples++;

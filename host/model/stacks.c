@@ -14,7 +14,19 @@ struct recent {
 	struct gator_raw_entry entries[GATOR_STACK_MAX];
 };
 
+#define CHAIN_BITS 11
+#define CHAIN_KEY_WORDS 6
+
+/* Callers as a frame spells them. Most come again, and are then neither unpacked nor hashed. */
+struct chain {
+	uint32_t pid;
+	uint32_t stack;
+	uint32_t size; /* 0 while unused */
+	uint8_t bytes[500];
+};
+
 struct gator_stacks {
+	struct chain chains[1 << CHAIN_BITS];
 	struct gator_table images; /* from pid and cookie to the index plus one */
 	uint32_t *slots;	   /* open addressing over the entries; 0 is free */
 	size_t mask;
@@ -163,6 +175,75 @@ uint32_t gator_stacks_add(struct gator_store *store, uint32_t pid,
 	return entry.caller;
 }
 
+static struct chain *chain_at(struct gator_stacks *stacks, uint32_t pid,
+			      const struct gator_cursor *in)
+{
+	uint64_t words[CHAIN_KEY_WORDS] = { 0 }, hash = pid;
+
+	/* A short chain's key takes in what follows it, which only makes it harder to find. */
+	if (gator_cursor_left(in) >= sizeof(words))
+		memcpy(words, in->at, sizeof(words));
+	for (size_t i = 0; i < CHAIN_KEY_WORDS; i++)
+		hash = (hash ^ hash >> 32 ^ words[i]) * 0x9e3779b97f4a7c15ULL;
+	return &stacks->chains[hash >> (64 - CHAIN_BITS)];
+}
+
+static uint32_t unpack_callers(struct gator_store *store, uint32_t pid, struct gator_cursor *cursor)
+{
+	struct gator_raw_entry entries[GATOR_STACK_MAX - 1];
+	/* A copy that the compiler can keep in registers. */
+	struct gator_cursor in = *cursor;
+	size_t count = 0;
+	int32_t cookie;
+
+	while ((cookie = gator_cursor_packed(&in)) != GATOR_COOKIE_END && !in.bad) {
+		struct gator_raw_entry entry = { gator_cursor_packed(&in), cookie, 0 };
+
+		if (count < G_N_ELEMENTS(entries))
+			entries[count++] = entry;
+		else
+			entries[count - 1] = (struct gator_raw_entry){ 0, GATOR_COOKIE_UNKNOWN, 0 };
+	}
+	*cursor = in;
+	return in.bad ? 0 : gator_stacks_add(store, pid, entries, count);
+}
+
+static uint32_t read_callers(struct gator_store *store, uint32_t pid, struct gator_cursor *in)
+{
+	struct chain *chain = chain_at(store->stacks, pid, in);
+	const uint8_t *start = in->at;
+	uint32_t stack;
+
+	if (chain->size && chain->pid == pid && chain->size <= gator_cursor_left(in) &&
+	    !memcmp(chain->bytes, start, chain->size)) {
+		in->at += chain->size;
+		return chain->stack;
+	}
+	stack = unpack_callers(store, pid, in);
+	if (!in->bad && in->at - start <= (ptrdiff_t)sizeof(chain->bytes)) {
+		chain->pid = pid;
+		chain->stack = stack;
+		chain->size = in->at - start;
+		memcpy(chain->bytes, start, chain->size);
+	}
+	return stack;
+}
+
+uint32_t gator_stacks_read(struct gator_store *store, uint32_t pid, struct gator_cursor *in)
+{
+	int32_t cookie = gator_cursor_packed(in);
+	struct gator_entry leaf = { 0 };
+
+	if (cookie == GATOR_COOKIE_END)
+		return 0;
+	leaf.offset = gator_cursor_packed(in);
+	leaf.caller = read_callers(store, pid, in);
+	if (in->bad)
+		return 0;
+	leaf.image = image_of(store, cookie, pid);
+	return intern(store->stacks, store->model.entries, &leaf);
+}
+
 void gator_stacks_collect(struct gator_store *store)
 {
 	struct gator_model *model = &store->model;
@@ -204,6 +285,8 @@ void gator_stacks_collect(struct gator_store *store)
 	rehash(stacks, model->entries);
 	for (size_t i = 0; i < RECENT; i++)
 		stacks->recent[i].count = 0;
+	for (size_t i = 0; i < G_N_ELEMENTS(stacks->chains); i++)
+		stacks->chains[i].size = 0;
 	stacks->kept = kept;
 	model->generation++;
 }

@@ -69,6 +69,8 @@ const char *gator_stacks_cookie_name(const struct gator_store *store, int32_t co
 /* Interns @count entries, innermost first, and at most GATOR_STACK_MAX. */
 uint32_t gator_stacks_add(struct gator_store *store, uint32_t pid,
 			  const struct gator_raw_entry *entries, size_t count);
+/* The same for the entries of a Backtrace message, up to and with their end mark. */
+uint32_t gator_stacks_read(struct gator_store *store, uint32_t pid, struct gator_cursor *in);
 /* Frees the entries that no sample uses, if they are many. */
 void gator_stacks_collect(struct gator_store *store);
 
