@@ -74,11 +74,17 @@ def test_a_local_capture_from_files(gator, program, tmp_path):
 
 
 def test_the_command_starts_clean(tmp_path):
+    def prepare():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, 1000))
+        # Whatever started the tests in the background may have ignored some.
+        for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+            signal.signal(number, signal.SIG_DFL)
+
     def state(*prefix):
         script = ("ls /proc/$$/fd; nice; ulimit -n; pwd; env | sort; cat; "
                   "exec grep -E '^Sig(Blk|Ign)' /proc/self/status")
-        return run([*prefix, "sh", "-c", script], input="typed\n", cwd=tmp_path, preexec_fn=(
-            lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (200, 1000)))).stdout
+        return run([*prefix, "sh", "-c", script], input="typed\n", cwd=tmp_path,
+                   preexec_fn=prepare).stdout
 
     assert state(GATORD, "-o", "x", "-A") == "Gator ready\n" + state()
 

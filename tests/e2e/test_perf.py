@@ -5,6 +5,7 @@ import json
 import os
 import re
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,10 @@ def cpu_seconds(pid):
 ], ids=["exec", "child", "threads", "at once", "shorter", "late", "late at once", "processes"])
 def test_shares_are_within_three_points(user, program, script):
     user.give(program("timed_split"))
-    stacks = record(user, "--", "sh", "-c", script)
+    # Threads that run at once are sampled at random: 1.5 points of noise in 1,000 samples.
+    stacks = Counter()
+    for _ in range(8 if "parallel" in script else 2):
+        stacks += record(user, "--force", "--", "sh", "-c", script)
     assert_split(stacks)
     assert {stack[0] for stack in stacks if "sixty" in stack} == {"timed_split"}
     info = user.gator.info("x.apc")
