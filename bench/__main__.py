@@ -11,6 +11,7 @@ from pathlib import Path
 from bench.frame import Bench, Part, Row, Unfair
 
 LAYOUT = "{:<58} {:>11} {:>11} {:>6} {:>11} {:>9} {}"
+LONG = "long/"  # these parts take an hour, and run only when named
 
 
 def find_parts() -> dict[str, Part]:
@@ -60,7 +61,7 @@ def main() -> int:
                         "target", "").rstrip())
     sound = True
     for name, part in parts.items():
-        if name.startswith(tuple(options.only or [""])):
+        if name.startswith(tuple(options.only)) if options.only else not name.startswith(LONG):
             print(name, flush=True)
             sound &= run_part(part, options.rounds)
     return 0 if sound else 1

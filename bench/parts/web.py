@@ -17,6 +17,7 @@ from tests.lib.browser import Browser
 from tests.lib.made_capture import MS, MadeCapture, pack
 from tests.lib.paths import GATOR
 from tests.lib.process import wait_until
+from tests.lib.programs import build
 from tests.lib.watching import Live, Serve, Stage
 
 CPUS = 4
@@ -125,6 +126,30 @@ def peak_bytes(pid: int) -> int:
     return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
 
 
+def resident_mb(pid: int) -> float:
+    """Without mapped files, which the kernel takes back at will."""
+    return int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]) / 1000
+
+
+def live_for_an_hour(bench: Bench) -> Iterator[Row]:
+    """New processes and new stacks keep coming, so that no table can settle."""
+    work = ["sh", "-c", 'while "$0" 20 1000000; do sleep 0.1; done', build("interpreter")]
+    ours, pages = [], []
+    with (Browser() as browser,
+          Live("-r", 10000, "-o", bench.scratch / "live.apc", "--", *work) as watcher):
+        browser.open(watcher.address)
+        for minutes in range(5, 61, 5):
+            time.sleep(300)
+            browser.fail_on_errors()
+            ours.append(resident_mb(watcher.pid))
+            pages.append(browser.heap_bytes() / 1e6)
+            yield Row(f"live: megabytes of gator after {minutes} minutes", ours[-1])
+            yield Row("live: and of the page", pages[-1])
+    for name, sizes in (("gator", ours), ("the page", pages)):
+        yield Row(f"live: peak of {name}, second half hour over first",
+                  max(sizes[6:]) / max(sizes[:6]), target=1.1)
+
+
 def tape_a_board(bench: Bench) -> tuple[replay.Tape, int]:
     """Returns a tape of a board with four CPUs, and the number of samples on it.
 
@@ -166,4 +191,4 @@ def serve(bench: Bench) -> Iterator[Row]:
     yield Row("serve: ms for a scrape", statistics.median(scrapes))
 
 
-PARTS = {"html": html, "live": live, "serve": serve}
+PARTS = {"html": html, "live": live, "serve": serve, "long/live": live_for_an_hour}

@@ -65,6 +65,12 @@ class Browser:
         return self.driver.execute_script(
             f"return import('gator/main').then(async ({{view}}) => {{ {body} }})")
 
+    def heap_bytes(self) -> int:
+        """What the page holds after a collection: objects, typed arrays and elements."""
+        self.driver.execute_cdp_cmd("HeapProfiler.collectGarbage", {})
+        usage = self.driver.execute_cdp_cmd("Runtime.getHeapUsage", {})
+        return int(usage["usedSize"] + usage["backingStorageSize"] + usage["embedderHeapUsedSize"])
+
     def press(self, *keys: str) -> None:
         self.find("#timeline").send_keys(*keys)
 
