@@ -179,7 +179,7 @@ static int start_capture(struct gator_connection *connection, struct gator_error
 				&connection->services))
 		return gator_no_memory(error);
 	connection->outlet = (struct gator_outlet){
-		.sink = &connection->pipeline.sink,
+		.sink = connection->pipeline.sink,
 		.notice = notice,
 		.launch = { .origin = &connection->target->origin,
 			    .foreground = foreground,

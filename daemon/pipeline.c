@@ -5,34 +5,6 @@
 #include "protocol/merge.h"
 #include "protocol/translate.h"
 
-#define MERGE_LIMIT (8U << 20)
-
-static int push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
-{
-	struct gator_pipeline *pipeline = container_of(sink, struct gator_pipeline, sink);
-	int result = 0;
-
-	for (size_t i = 0; !result && i < pipeline->services->count; i++) {
-		struct gator_sink *tap = pipeline->services->all[i]->tap;
-
-		result = tap ? tap->push(tap, stream, records, size) : 0;
-	}
-	return result ?: pipeline->next->push(pipeline->next, stream, records, size);
-}
-
-static int advance(struct gator_sink *sink, uint64_t horizon)
-{
-	struct gator_pipeline *pipeline = container_of(sink, struct gator_pipeline, sink);
-	int result = 0;
-
-	for (size_t i = 0; !result && i < pipeline->services->count; i++) {
-		struct gator_sink *tap = pipeline->services->all[i]->tap;
-
-		result = tap ? tap->advance(tap, horizon) : 0;
-	}
-	return result ?: pipeline->next->advance(pipeline->next, horizon);
-}
-
 static int queue_block(void *queue, const void *block, size_t size)
 {
 	return gator_link_send(queue, GATOR_RESPONSE_COMPACT, block, size);
@@ -44,8 +16,14 @@ static int queue_frame(void *queue, const void *frame, size_t size)
 	return gator_buffer_append(&((struct gator_link *)queue)->output, frame, size);
 }
 
-int gator_pipeline_init(struct gator_pipeline *pipeline, bool compact, struct gator_link *queue,
-			const struct gator_services *services)
+/* These two return their first stage, or NULL. */
+static struct gator_sink *open_compact(struct gator_pipeline *pipeline, struct gator_link *queue)
+{
+	pipeline->encoder = gator_encoder_new(queue_block, queue);
+	return pipeline->encoder ? gator_encoder_sink(pipeline->encoder) : NULL;
+}
+
+static struct gator_sink *open_plain(struct gator_pipeline *pipeline, struct gator_link *queue)
 {
 	struct gator_translator_options options = {
 		.response = GATOR_RESPONSE_DATA,
@@ -53,24 +31,26 @@ int gator_pipeline_init(struct gator_pipeline *pipeline, bool compact, struct ga
 		.context = queue,
 	};
 
-	*pipeline = (struct gator_pipeline){
-		.sink = { .push = push, .advance = advance },
-		.services = services,
-	};
-	if (compact) {
-		pipeline->encoder = gator_encoder_new(queue_block, queue);
-		if (!pipeline->encoder)
-			return -ENOMEM;
-		pipeline->next = gator_encoder_sink(pipeline->encoder);
-		return 0;
-	}
 	pipeline->translator = gator_translator_new(&options);
 	if (pipeline->translator)
-		pipeline->merge =
-			gator_merge_new(gator_translator_sink(pipeline->translator), MERGE_LIMIT);
-	if (!pipeline->merge)
+		pipeline->merge = gator_merge_new(gator_translator_sink(pipeline->translator),
+						  GATOR_MERGE_LIMIT_AGENT);
+	return pipeline->merge ? gator_merge_sink(pipeline->merge) : NULL;
+}
+
+int gator_pipeline_init(struct gator_pipeline *pipeline, bool compact, struct gator_link *queue,
+			const struct gator_services *services)
+{
+	*pipeline = (struct gator_pipeline){ 0 };
+	pipeline->sink = compact ? open_compact(pipeline, queue) : open_plain(pipeline, queue);
+	if (!pipeline->sink)
 		return -ENOMEM;
-	pipeline->next = gator_merge_sink(pipeline->merge);
+	for (size_t i = 0; i < services->count; i++) {
+		struct gator_service *service = services->all[i];
+
+		if (service->ops->precede)
+			pipeline->sink = service->ops->precede(service, pipeline->sink);
+	}
 	return 0;
 }
 

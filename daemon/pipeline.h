@@ -5,11 +5,9 @@
 
 #include "daemon/services.h"
 
-/* A zeroed one can be uninitialised. It must not move. */
+/* A zeroed one can be uninitialised. */
 struct gator_pipeline {
-	struct gator_sink sink;
-	const struct gator_services *services;
-	struct gator_sink *next;
+	struct gator_sink *sink; /* the first stage */
 	struct gator_encoder *encoder;
 	struct gator_merge *merge;
 	struct gator_translator *translator;

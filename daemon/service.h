@@ -25,17 +25,14 @@ struct gator_service_ops {
 	 */
 	int (*pump)(struct gator_service *service, struct gator_link *link,
 		    struct gator_error *error);
+	/* Optional. Returns a stage before @next, for the records as the sources give them. */
+	struct gator_sink *(*precede)(struct gator_service *service, struct gator_sink *next);
 	void (*destroy)(struct gator_service *service);
 };
 
 struct gator_service {
 	const struct gator_service_ops *ops;
 	bool busy;
-	/*
-	 * Optional. Sees the capture's records and horizons as the sources give them, unmerged, and
-	 * before the host does.
-	 */
-	struct gator_sink *tap;
 };
 
 #endif

@@ -163,6 +163,7 @@ static int push_begin(const struct gator_plan *plan, const char *source, uint64_
 	begin->flags = plan->stack_top ? GATOR_BEGIN_LINK_REGISTER : BEGIN_FLAGS;
 	if (plan->unwind == GATOR_UNWIND_TABLES)
 		begin->flags = GATOR_BEGIN_USER_STATE;
+	begin->flags |= GATOR_BEGIN_CHANGES;
 	begin->period = plan->rate ? (GATOR_NS_PER_S + plan->rate / 2) / plan->rate : 0;
 	result = add_attributes(begin, GATOR_RECORD_MAX, plan, source) ?:
 			 gator_sink_put(sink, GATOR_STREAM_CONTROL, &begin->head);

@@ -8,6 +8,9 @@
 
 #include "protocol/record.h"
 
+#define GATOR_MERGE_LIMIT_AGENT (8U << 20)
+#define GATOR_MERGE_LIMIT_HOST (256U << 20)
+
 struct gator_merge;
 
 /*

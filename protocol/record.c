@@ -23,6 +23,7 @@ static const uint8_t fixed_size[GATOR_RECORD_TYPES] = {
 	[GATOR_RECORD_EXTERNAL] = sizeof(struct gator_bytes),
 	[GATOR_RECORD_TRACE_SOURCE] = sizeof(struct gator_trace_source),
 	[GATOR_RECORD_TRACE_DATA] = sizeof(struct gator_trace_data),
+	[GATOR_RECORD_CHANGED] = sizeof(struct gator_changed),
 };
 
 /* Where the empty name that ends the attributes lies, or -1 if there is none within @room. */
@@ -68,7 +69,7 @@ static bool body_valid(const void *record, unsigned int type, size_t room)
 	const struct gator_trace_data *trace = record;
 
 	switch (type) {
-	case GATOR_RECORD_PAD:
+	case GATOR_RECORD_NONE:
 		return false;
 	case GATOR_RECORD_BEGIN:
 		return room <= GATOR_BYTES_MAX && attributes_end(begin->attributes, room) >= 0;

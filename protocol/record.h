@@ -57,7 +57,7 @@ enum gator_key {
 extern const char *const gator_account_names[GATOR_ACCOUNTS];
 
 enum gator_record_type {
-	GATOR_RECORD_PAD, /* never valid, so that zeroed memory is no record */
+	GATOR_RECORD_NONE, /* never valid, so that zeroed memory is no record */
 	GATOR_RECORD_BEGIN,
 	GATOR_RECORD_CORE,
 	GATOR_RECORD_SAMPLE,
@@ -71,6 +71,7 @@ enum gator_record_type {
 	GATOR_RECORD_EXTERNAL,
 	GATOR_RECORD_TRACE_SOURCE, /* this and the next are in protocol/trace.h */
 	GATOR_RECORD_TRACE_DATA,
+	GATOR_RECORD_CHANGED,
 	GATOR_RECORD_TYPES, /* sinks pass on or skip any type from here up */
 };
 
@@ -93,6 +94,7 @@ struct gator_begin {
 
 #define GATOR_BEGIN_LINK_REGISTER 1 /* stacks give the link register after the user PC */
 #define GATOR_BEGIN_USER_STATE 2    /* samples may carry user state */
+#define GATOR_BEGIN_CHANGES 4 /* a file stays the same until a CHANGED record says otherwise */
 
 struct gator_core {
 	struct gator_record head;
@@ -217,6 +219,14 @@ struct gator_mapping {
 	uint32_t major;
 	uint32_t minor;
 	char path[];
+};
+
+/* A file that is about to be mapped again may no longer hold what the host was told of it. */
+struct gator_changed {
+	struct gator_record head;
+	uint64_t inode;
+	uint32_t major;
+	uint32_t minor;
 };
 
 /*

@@ -6,7 +6,7 @@
 #include "protocol/record.h"
 #include "protocol/table.h"
 
-/* A mapped file or kernel module. It lives as long as a mapping or a process refers to it. */
+/* A mapped file or kernel module. It lives as long as anything holds a reference. */
 struct gator_file {
 	uint64_t inode;
 	uint32_t major;

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "protocol/tasks.h"
 
+#define RETAINED_MAX 1024
+
 struct gator_tasks {
 	struct gator_table threads;
 	struct gator_table processes;
 	struct gator_table files;
 	uint32_t last_layout;
+	uint32_t next_retained;
+	struct gator_file *retained[RETAINED_MAX]; /* references, or NULL */
 };
 
 struct gator_task *gator_tasks_thread(const struct gator_tasks *tasks, uint32_t tid)
@@ -155,6 +159,32 @@ static int apply_mapping(struct gator_tasks *tasks, const struct gator_mapping *
 	return result < 0 ? result : 0;
 }
 
+static void release(struct gator_tasks *tasks, struct gator_file **retained)
+{
+	gator_file_put(&tasks->files, *retained);
+	*retained = NULL;
+}
+
+void gator_tasks_retain(struct gator_tasks *tasks, struct gator_file *file)
+{
+	struct gator_file **oldest = &tasks->retained[tasks->next_retained++ % RETAINED_MAX];
+
+	gator_file_hold(file);
+	release(tasks, oldest);
+	*oldest = file;
+}
+
+static void apply_changed(struct gator_tasks *tasks, const struct gator_changed *changed)
+{
+	for (size_t i = 0; i < RETAINED_MAX; i++) {
+		const struct gator_file *file = tasks->retained[i];
+
+		if (file && file->inode == changed->inode && file->major == changed->major &&
+		    file->minor == changed->minor)
+			release(tasks, &tasks->retained[i]);
+	}
+}
+
 int gator_tasks_apply(struct gator_tasks *tasks, const struct gator_record *record)
 {
 	switch (record->type) {
@@ -164,6 +194,9 @@ int gator_tasks_apply(struct gator_tasks *tasks, const struct gator_record *reco
 		return apply_mapping(tasks, (const struct gator_mapping *)record);
 	case GATOR_RECORD_EXIT:
 		drop_thread(tasks, record->tid);
+		return 0;
+	case GATOR_RECORD_CHANGED:
+		apply_changed(tasks, (const struct gator_changed *)record);
 		return 0;
 	default:
 		return 0;
@@ -250,6 +283,8 @@ void gator_tasks_free(struct gator_tasks *tasks)
 		reset_process(tasks, entry, NULL);
 		gator_free(entry);
 	}
+	for (size_t i = 0; i < RETAINED_MAX; i++)
+		release(tasks, &tasks->retained[i]);
 	gator_table_clear(&tasks->threads);
 	gator_table_clear(&tasks->processes);
 	gator_table_clear(&tasks->files);

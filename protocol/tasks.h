@@ -30,10 +30,16 @@ struct gator_tasks *gator_tasks_new(void);
 void gator_tasks_free(struct gator_tasks *tasks);
 
 /*
- * Takes in a THREAD, EXIT or MAPPING record and ignores others. Records come in time order.
- * Any pointer from the look-ups below is stale afterwards.
+ * Takes in a THREAD, EXIT, MAPPING or CHANGED record and ignores others. Records come in time
+ * order. Any pointer from the look-ups below is stale afterwards.
  */
 int gator_tasks_apply(struct gator_tasks *tasks, const struct gator_record *record);
+
+/*
+ * Keeps a file beyond its last mapping, so that a program that runs again and again has one
+ * cookie. The file is let go when it has CHANGED, or when a thousand others have followed.
+ */
+void gator_tasks_retain(struct gator_tasks *tasks, struct gator_file *file);
 
 struct gator_task *gator_tasks_thread(const struct gator_tasks *tasks, uint32_t tid);
 /* Process 0 holds the kernel's modules, and always exists. */

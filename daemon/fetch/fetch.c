@@ -11,7 +11,8 @@
 #include "protocol/wire.h"
 
 struct gator_fetch {
-	struct gator_sink tap;
+	struct gator_sink stage;
+	struct gator_sink *next;
 	struct gator_images *images;
 	struct gator_vdsos vdsos;
 	struct gator_jit jit;
@@ -32,20 +33,28 @@ struct gator_fetch {
 
 #define BODY_MAX (GATOR_PIECE_MAX - 1)
 
-static void note_mapping(struct gator_fetch *fetch, const struct gator_mapping *mapping)
+/* A word about the file goes before the whole batch, and so bears the @time of its start. */
+static int note_mapping(struct gator_fetch *fetch, const struct gator_mapping *mapping,
+			uint32_t stream, uint64_t time)
 {
-	if (mapping->kind == GATOR_MAPPING_FILE || mapping->kind == GATOR_MAPPING_PROGRAM)
-		gator_images_note(fetch->images, mapping);
-	else if (mapping->kind == GATOR_MAPPING_VDSO)
+	struct gator_changed changed = { .inode = mapping->inode,
+					 .major = mapping->major,
+					 .minor = mapping->minor };
+
+	if (mapping->kind == GATOR_MAPPING_VDSO)
 		gator_vdsos_note(&fetch->vdsos, mapping);
+	if ((mapping->kind != GATOR_MAPPING_FILE && mapping->kind != GATOR_MAPPING_PROGRAM) ||
+	    !gator_images_note(fetch->images, mapping))
+		return 0;
+	gator_record_init(&changed.head, GATOR_RECORD_CHANGED, sizeof(changed), 0, time);
+	return gator_sink_put(fetch->next, stream, &changed.head);
 }
 
-static int tap_push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
+static int push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
 {
-	struct gator_fetch *fetch = container_of(sink, struct gator_fetch, tap);
-	const struct gator_record *record;
+	struct gator_fetch *fetch = container_of(sink, struct gator_fetch, stage);
+	const struct gator_record *record, *first = records;
 
-	(void)stream;
 	gator_for_each_record(record, records, size) {
 		if (likely(record->type == GATOR_RECORD_SAMPLE)) {
 			const struct gator_sample *sample = (const struct gator_sample *)record;
@@ -57,22 +66,27 @@ static int tap_push(struct gator_sink *sink, uint32_t stream, const void *record
 				gator_jit_note_sample(&fetch->jit, sample->pid);
 			}
 		} else if (record->type == GATOR_RECORD_MAPPING) {
-			note_mapping(fetch, (const struct gator_mapping *)record);
+			int result = note_mapping(fetch, (const struct gator_mapping *)record,
+						  stream, first->time);
+
+			if (result)
+				return result;
 		} else if (record->type == GATOR_RECORD_EXIT) {
 			gator_jit_note_exit(&fetch->jit, record->tid);
 		}
 	}
-	return 0;
+	return fetch->next->push(fetch->next, stream, records, size);
 }
 
-static int tap_advance(struct gator_sink *sink, uint64_t horizon)
+static int advance(struct gator_sink *sink, uint64_t horizon)
 {
-	struct gator_fetch *fetch = container_of(sink, struct gator_fetch, tap);
+	struct gator_fetch *fetch = container_of(sink, struct gator_fetch, stage);
+	int result = fetch->next->advance(fetch->next, horizon);
 
 	/* The host's questions about the last samples come after the end. */
 	if (horizon != GATOR_HORIZON_END)
 		gator_images_expire(fetch->images, horizon);
-	return 0;
+	return result;
 }
 
 struct gator_fetch *gator_fetch_new(void)
@@ -81,7 +95,7 @@ struct gator_fetch *gator_fetch_new(void)
 
 	if (!fetch)
 		return NULL;
-	fetch->tap = (struct gator_sink){ .push = tap_push, .advance = tap_advance };
+	fetch->stage = (struct gator_sink){ .push = push, .advance = advance };
 	fetch->file = -1;
 	fetch->images = gator_images_new();
 	if (!fetch->images) {
@@ -110,9 +124,10 @@ void gator_fetch_free(struct gator_fetch *fetch)
 	free(fetch);
 }
 
-struct gator_sink *gator_fetch_tap(struct gator_fetch *fetch)
+struct gator_sink *gator_fetch_precede(struct gator_fetch *fetch, struct gator_sink *next)
 {
-	return &fetch->tap;
+	fetch->next = next;
+	return &fetch->stage;
 }
 
 int gator_fetch_request(struct gator_fetch *fetch, const void *request, size_t size,

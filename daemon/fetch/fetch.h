@@ -16,8 +16,11 @@ struct gator_fetch *gator_fetch_new(void);
 /* Takes NULL. */
 void gator_fetch_free(struct gator_fetch *fetch);
 
-/* It must see the capture's records as the sources give them, while their processes may live. */
-struct gator_sink *gator_fetch_tap(struct gator_fetch *fetch);
+/*
+ * Returns a stage that passes all on to @next, and adds CHANGED records. It must see the capture's
+ * records as the sources give them, while their processes may live.
+ */
+struct gator_sink *gator_fetch_precede(struct gator_fetch *fetch, struct gator_sink *next);
 
 /* Queues a request. Fails if that is malformed, or too many are waiting. */
 int gator_fetch_request(struct gator_fetch *fetch, const void *request, size_t size,

@@ -34,6 +34,8 @@ struct image {
 	uint64_t first_time;
 	int held; /* or -1 */
 	bool asked;
+	bool answered;		 /* a host has been told of it, or refused, since it last changed */
+	struct timespec written; /* as it was then; zero after a refusal */
 };
 
 struct gator_images {
@@ -173,8 +175,22 @@ static struct image *add_image(struct gator_images *images, dev_t device, uint64
 	return image;
 }
 
+/* Overwriting in place, as cp and scp do, keeps the inode. */
+static bool is_as_answered(const struct image *image)
+{
+	int held = image->held >= 0 ? image->held : hold(image);
+	struct stat status;
+	bool same = held >= 0 && !fstat(held, &status) &&
+		    status.st_ctim.tv_sec == image->written.tv_sec &&
+		    status.st_ctim.tv_nsec == image->written.tv_nsec;
+
+	if (held != image->held)
+		close(held);
+	return same;
+}
+
 /* Without memory a file goes unnoted, which costs its names but not the capture. */
-void gator_images_note(struct gator_images *images, const struct gator_mapping *mapping)
+bool gator_images_note(struct gator_images *images, const struct gator_mapping *mapping)
 {
 	dev_t device = makedev(mapping->major, mapping->minor);
 	struct image *image = gator_table_get(&images->table, key_of(device, mapping->inode));
@@ -183,7 +199,7 @@ void gator_images_note(struct gator_images *images, const struct gator_mapping *
 	if (is_new)
 		image = add_image(images, device, mapping->inode);
 	if (!image || image->inode != mapping->inode || mapping->head.time < image->time)
-		return;
+		return false;
 	if (!image->path || strcmp(image->path, mapping->path) != 0) {
 		free(image->path);
 		image->path = strdup(mapping->path);
@@ -196,6 +212,13 @@ void gator_images_note(struct gator_images *images, const struct gator_mapping *
 		image->first_time = image->time;
 		image->held = hold(image);
 	}
+	/* With so many files, one that was asked for may have been forgotten. */
+	if (is_new)
+		return images->asked_count == ASKED_MAX;
+	if (!image->answered || !image->path || is_as_answered(image))
+		return false;
+	image->answered = false;
+	return true;
 }
 
 int gator_reopen(int held)
@@ -210,18 +233,15 @@ int gator_reopen(int held)
  * Whether the content is newer than the mapping: the file was overwritten, or its inode reused. A
  * time in the future says only that the board's clock is wrong.
  */
-static bool has_changed(int fd, const struct image *image)
+static bool has_changed(const struct stat *status, const struct image *image)
 {
 	int64_t mapping_age = (int64_t)(gator_now() - image->time);
 	struct timespec now;
-	struct stat status;
 	double age;
 
-	if (fstat(fd, &status))
-		return true;
 	clock_gettime(CLOCK_REALTIME, &now);
-	age = ((double)now.tv_sec - (double)status.st_mtim.tv_sec) * GATOR_NS_PER_S +
-	      (double)(now.tv_nsec - status.st_mtim.tv_nsec);
+	age = ((double)now.tv_sec - (double)status->st_mtim.tv_sec) * GATOR_NS_PER_S +
+	      (double)(now.tv_nsec - status->st_mtim.tv_nsec);
 	return age >= 0 && age < (double)mapping_age;
 }
 
@@ -246,11 +266,14 @@ int gator_images_open(struct gator_images *images, const struct gator_fetch_requ
 {
 	dev_t device = makedev(request->major, request->minor);
 	struct image *image = gator_table_get(&images->table, key_of(device, request->inode));
+	struct stat status;
 	int held;
 	int fd;
 
 	if (!image || image->inode != request->inode || !image->path)
 		return gator_fail(error, -EPERM, "this capture did not see it mapped");
+	image->answered = true;
+	image->written = (struct timespec){ 0 };
 	held = image->held >= 0 ? image->held : hold(image);
 	if (held < 0)
 		return gator_fail(error, -ENOENT, "it was deleted or replaced, or is out of reach");
@@ -260,9 +283,12 @@ int gator_images_open(struct gator_images *images, const struct gator_fetch_requ
 	if (held != image->held)
 		close(held);
 	keep(images, image);
-	if (fd >= 0 && has_changed(fd, image)) {
+	if (fd < 0)
+		return fd;
+	if (fstat(fd, &status) || has_changed(&status, image)) {
 		close(fd);
 		return gator_fail(error, -ESTALE, "it was overwritten during the capture");
 	}
+	image->written = status.st_ctim;
 	return fd;
 }

@@ -19,8 +19,8 @@ struct gator_images *gator_images_new(void);
 /* Takes NULL. */
 void gator_images_free(struct gator_images *images);
 
-/* Takes a FILE or PROGRAM mapping. */
-void gator_images_note(struct gator_images *images, const struct gator_mapping *mapping);
+/* Takes a FILE or PROGRAM mapping. Returns whether the file may differ from when last asked for. */
+bool gator_images_note(struct gator_images *images, const struct gator_mapping *mapping);
 /* Lets go of the files that nobody has asked for in time. */
 void gator_images_expire(struct gator_images *images, uint64_t now);
 

@@ -2,9 +2,8 @@
 #include "daemon/fetch/local.h"
 
 #include "daemon/fetch/fetch.h"
+#include "protocol/merge.h"
 #include "protocol/recorder.h"
-
-#define MERGE_LIMIT (8U << 20)
 
 struct gator_local {
 	struct gator_sink sink;
@@ -41,27 +40,20 @@ static int exchange(struct gator_local *local)
 static int push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
 {
 	struct gator_local *local = container_of(sink, struct gator_local, sink);
-	struct gator_sink *tap = gator_fetch_tap(local->fetch);
 	struct gator_sink *next = gator_recorder_sink(local->recorder);
-	int result;
+	int result = next->push(next, stream, records, size);
 
-	tap->push(tap, stream, records, size);
-	result = next->push(next, stream, records, size);
 	return result ? gator_recorder_explain(local->recorder, result, local->error) : 0;
 }
 
 static int advance(struct gator_sink *sink, uint64_t horizon)
 {
 	struct gator_local *local = container_of(sink, struct gator_local, sink);
-	struct gator_sink *tap = gator_fetch_tap(local->fetch);
 	struct gator_sink *next = gator_recorder_sink(local->recorder);
 	int result = next->advance(next, horizon);
 
-	if (result)
-		return gator_recorder_explain(local->recorder, result, local->error);
-	result = exchange(local);
-	tap->advance(tap, horizon);
-	return result;
+	return result ? gator_recorder_explain(local->recorder, result, local->error) :
+			exchange(local);
 }
 
 struct gator_local *gator_local_new(struct gator_apc *apc, struct gator_error *error)
@@ -78,7 +70,7 @@ struct gator_local *gator_local_new(struct gator_apc *apc, struct gator_error *e
 	local->sink = (struct gator_sink){ .push = push, .advance = advance };
 	local->error = error;
 	local->fetch = gator_fetch_new();
-	local->recorder = gator_recorder_new(&options, MERGE_LIMIT);
+	local->recorder = gator_recorder_new(&options, GATOR_MERGE_LIMIT_AGENT);
 	if (!local->fetch || !local->recorder) {
 		gator_local_free(local);
 		return NULL;
@@ -97,7 +89,7 @@ void gator_local_free(struct gator_local *local)
 
 struct gator_sink *gator_local_sink(struct gator_local *local)
 {
-	return &local->sink;
+	return gator_fetch_precede(local->fetch, &local->sink);
 }
 
 int gator_local_finish(struct gator_local *local)

@@ -39,6 +39,11 @@ static int pump(struct gator_service *service, struct gator_link *link, struct g
 	return 0;
 }
 
+static struct gator_sink *precede(struct gator_service *service, struct gator_sink *next)
+{
+	return gator_fetch_precede(fetch_of(service), next);
+}
+
 static void destroy(struct gator_service *service)
 {
 	gator_fetch_free(fetch_of(service));
@@ -51,6 +56,7 @@ struct gator_service *gator_fetch_service_new(void)
 		.first_type = GATOR_SIDE_FETCH,
 		.receive = receive,
 		.pump = pump,
+		.precede = precede,
 		.destroy = destroy,
 	};
 	struct fetch_service *made = gator_alloc(sizeof(*made));
@@ -63,6 +69,5 @@ struct gator_service *gator_fetch_service_new(void)
 		return NULL;
 	}
 	made->service.ops = &ops;
-	made->service.tap = gator_fetch_tap(made->fetch);
 	return &made->service;
 }

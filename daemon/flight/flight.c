@@ -16,7 +16,6 @@
 #include "protocol/merge.h"
 
 #define QUEUE_LIMIT (32U << 20)
-#define MERGE_LIMIT (8U << 20)
 
 struct block {
 	struct block *next;
@@ -170,7 +169,8 @@ struct gator_flight *gator_flight_new(const struct gator_settings *settings,
 	flight->encoder = gator_encoder_new(queue_block, flight);
 	flight->window = gator_window_new(selection, inventory, next);
 	if (flight->window)
-		flight->merge = gator_merge_new(gator_window_sink(flight->window), MERGE_LIMIT);
+		flight->merge =
+			gator_merge_new(gator_window_sink(flight->window), GATOR_MERGE_LIMIT_AGENT);
 	if (flight->merge)
 		flight->decoder = gator_decoder_new(gator_merge_sink(flight->merge));
 	if (flight->encoder && flight->decoder)

@@ -5,8 +5,7 @@
 
 #include "host/client/store.h"
 #include "host/client/unwinding.h"
-
-#define MERGE_LIMIT (256U << 20)
+#include "protocol/merge.h"
 
 static int send_request(void *context, const struct gator_fetch_request *request)
 {
@@ -108,7 +107,7 @@ static int open_recorder(struct gator_saver *saver, const struct gator_record *f
 
 	if (result)
 		return result;
-	saver->recorder = gator_recorder_new(&options, MERGE_LIMIT);
+	saver->recorder = gator_recorder_new(&options, GATOR_MERGE_LIMIT_HOST);
 	if (!saver->recorder)
 		return gator_no_memory(&saver->sink_error);
 	if (saver->options.observer)

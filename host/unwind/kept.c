@@ -16,7 +16,6 @@
 #include "protocol/merge.h"
 #include "protocol/translate.h"
 
-#define MERGE_LIMIT (256U << 20)
 #define CHUNK 65536
 
 struct replay {
@@ -78,8 +77,9 @@ static int run_pass(struct replay *replay, struct gator_error *error)
 		.context = replay,
 	};
 	struct gator_translator *translator = gator_translator_new(&translation);
-	struct gator_merge *merge =
-		translator ? gator_merge_new(gator_translator_sink(translator), MERGE_LIMIT) : NULL;
+	struct gator_merge *merge = translator ? gator_merge_new(gator_translator_sink(translator),
+								 GATOR_MERGE_LIMIT_HOST) :
+						 NULL;
 	struct gator_unwinder *unwinder;
 	int result;
 

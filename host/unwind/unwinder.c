@@ -134,7 +134,7 @@ static int advance(struct gator_sink *sink, uint64_t horizon)
 	struct gator_unwinder *unwinder = container_of(sink, struct gator_unwinder, sink);
 	struct gator_record record;
 
-	gator_record_init(&record, GATOR_RECORD_PAD, sizeof(record), 0, horizon);
+	gator_record_init(&record, GATOR_RECORD_NONE, sizeof(record), 0, horizon);
 	return enqueue(unwinder, HORIZON_STREAM, &record) ?: gator_unwinder_resume(unwinder, false);
 }
 

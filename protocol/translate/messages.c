@@ -15,6 +15,7 @@ int gator_translate_begin(struct gator_translator *translator, const struct gato
 	translator->begun = true;
 	translator->clock_base = begin->head.time;
 	translator->link_register = begin->flags & GATOR_BEGIN_LINK_REGISTER;
+	translator->told_of_changes = begin->flags & GATOR_BEGIN_CHANGES;
 
 	out = gator_pack(out, GATOR_CODE_SUMMARY);
 	out = gator_pack_string(out, GATOR_SUMMARY_CHECK);

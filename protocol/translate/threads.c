@@ -14,6 +14,8 @@ int gator_translate_cookie(struct gator_translator *translator, struct gator_fil
 	if (!out)
 		return translator->writer.error;
 	file->cookie = translator->next_cookie++;
+	if (translator->told_of_changes && file->kind == GATOR_MAPPING_FILE)
+		gator_tasks_retain(translator->tasks, file);
 	out = gator_pack(out, GATOR_CODE_COOKIE_NAME);
 	out = gator_pack(out, file->cookie);
 	gator_frame_commit(frame, gator_pack_string(out, file->path));

@@ -120,6 +120,8 @@ static int translate(struct gator_translator *translator, struct gator_translato
 	case GATOR_RECORD_EXIT:
 	case GATOR_RECORD_MAPPING:
 		return on_tasks(translator, cpu, record);
+	case GATOR_RECORD_CHANGED:
+		return gator_tasks_apply(translator->tasks, record);
 	case GATOR_RECORD_CORE:
 		return gator_translate_core(translator, body);
 	case GATOR_RECORD_ANNOTATE:

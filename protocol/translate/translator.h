@@ -47,6 +47,7 @@ struct gator_translator {
 	struct gator_progress progress;
 	bool begun;
 	bool link_register;
+	bool told_of_changes;
 	uint64_t clock_base;
 	int32_t next_cookie;
 	/* The thread of the latest sample; NULL once @tasks has changed. */

@@ -45,6 +45,19 @@ def test_a_program_that_is_replaced_keeps_its_names(gator, record, program):
     assert totals(gator, "run.apc")["sixty"]
 
 
+def test_a_program_that_runs_again_and_again_is_identified_once(record, program):
+    shutil.copy(program("split"), "app")
+    record("sh", "-c", "for run in $(seq 30); do ./app 30; done")
+    identities = Path("run.apc/images.txt").read_text().split()[1::2]
+    assert len(identities) == len(set(identities)) > 1
+
+
+def test_a_program_that_is_overwritten_between_runs_has_its_new_names(gator, record, program):
+    shutil.copy(program("deep"), "app")
+    record("sh", "-c", f"./app 300; sleep 2; cp {program('split')} app; ./app 500")
+    assert totals(gator, "run.apc")["sixty"]
+
+
 def test_jit_code_keeps_its_names(gator, record, program):
     pid = record(program("jit"), 2000).stdout.split()[-1]
     os.unlink(f"/tmp/perf-{pid}.map")

@@ -22,7 +22,18 @@ static struct gator_fetch *fetch;
 static struct gator_collector *collector;
 static GString *reasons;
 static unsigned int file_reads;
+static unsigned int changes;
 static int32_t next_cookie;
+
+static int count_changes(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
+{
+	(void)sink;
+	(void)stream;
+	changes += size && ((const struct gator_record *)records)->type == GATOR_RECORD_CHANGED;
+	return 0;
+}
+
+static struct gator_sink behind_fetch = { .push = count_changes };
 
 static int send_request(void *context, const struct gator_fetch_request *request)
 {
@@ -49,7 +60,7 @@ static void set_up(void)
 	fetch = gator_fetch_new();
 	collector = gator_collector_new(&options);
 	reasons = g_string_new(NULL);
-	file_reads = 0;
+	file_reads = changes = 0;
 	next_cookie = 2;
 }
 
@@ -110,7 +121,8 @@ static struct gator_file *describe(const char *name)
 
 static void show_agent(const struct gator_record *record)
 {
-	ck_assert(!gator_sink_put(gator_fetch_tap(fetch), GATOR_STREAM_CPU0, record));
+	ck_assert(!gator_sink_put(gator_fetch_precede(fetch, &behind_fetch), GATOR_STREAM_CPU0,
+				  record));
 }
 
 /* As by a process that has ended before the agent hears of it. */
@@ -217,6 +229,22 @@ START_TEST(an_overwritten_file_is_not_passed_off)
 	finish();
 	ck_assert_uint_eq(scratch_count("c.apc/images"), 0);
 	ck_assert_ptr_nonnull(strstr(reasons->str, "overwritten"));
+}
+END_TEST
+
+START_TEST(a_change_between_runs_is_told_once)
+{
+	g_autofree struct gator_file *file = run_copy("app");
+
+	ck_assert(!gator_collector_add(collector, file));
+	exchange();
+	map(file);
+	ck_assert_uint_eq(changes, 0);
+	g_usleep(20000); /* a file's times move in ticks */
+	copy("/bin/false", "app");
+	map(file);
+	map(file);
+	ck_assert_uint_eq(changes, 1);
 }
 END_TEST
 
@@ -352,6 +380,7 @@ Suite *test_suite(void)
 	tcase_add_test(tests, ids_are_saved_at_once_and_each_image_is_read_once_at_the_end);
 	tcase_add_test(tests, a_replaced_file_is_still_fetched);
 	tcase_add_test(tests, an_overwritten_file_is_not_passed_off);
+	tcase_add_test(tests, a_change_between_runs_is_told_once);
 	tcase_add_test(tests, only_elf_files_that_were_seen_mapped_are_given_out);
 	tcase_add_test(tests, an_unwinder_gets_an_image_during_the_capture);
 	tcase_add_test(tests, many_files_hold_few_descriptors_and_all_arrive);
