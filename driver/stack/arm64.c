@@ -9,33 +9,57 @@ struct frame_link {
 	unsigned long address;
 };
 
+static inline bool on_own_stack(unsigned long fp)
+{
+	return fp - (unsigned long)task_stack_page(current) <=
+	       THREAD_SIZE - sizeof(struct frame_link);
+}
+
+/*
+ * A soft interrupt runs on the interrupt stack, whose bounds are not exported. Follows *@fp until
+ * it leaves that stack, and returns the next free frame.
+ */
+static noinline u64 *walk_interrupt_stack(unsigned long *fp, u64 *frame, const u64 *end)
+{
+	struct frame_link link;
+
+	while (frame < end && !on_own_stack(*fp) && *fp - current_stack_pointer <= IRQ_STACK_SIZE &&
+	       !copy_from_kernel_nofault(&link, (void *)*fp, sizeof(link)) && link.address) {
+		*frame++ = gator_strip_signature(link.address);
+		*fp = link.caller;
+	}
+	return frame;
+}
+
+static inline u64 *walk_task_stack(unsigned long fp, u64 *frame, const u64 *end)
+{
+	unsigned long last =
+		(unsigned long)task_stack_page(current) + THREAD_SIZE - sizeof(struct frame_link);
+	unsigned long inner;
+
+	do {
+		unsigned long address = READ_ONCE_NOCHECK(*(unsigned long *)(fp + 8));
+
+		if (!address)
+			break;
+		*frame++ = gator_strip_signature(address);
+		inner = fp;
+		fp = READ_ONCE_NOCHECK(*(unsigned long *)fp);
+	} while (fp > inner && fp <= last && frame < end);
+	return frame;
+}
+
 u32 gator_stack_kernel(struct pt_regs *regs, u64 *frames, u32 limit)
 {
-	unsigned long stack = (unsigned long)task_stack_page(current);
 	unsigned long fp = regs->regs[29];
-	u32 count = 0;
+	u64 *frame = frames, *end = frames + limit;
 
-	frames[count++] = regs->pc;
-	while (count < limit && fp >= PAGE_OFFSET && IS_ALIGNED(fp, 8)) {
-		bool on_task_stack = fp - stack <= THREAD_SIZE - sizeof(struct frame_link);
-		struct frame_link link;
-
-		/* A soft interrupt runs on the interrupt stack, whose bounds are not exported. */
-		if (likely(on_task_stack)) {
-			link.caller = READ_ONCE_NOCHECK(*(unsigned long *)fp);
-			link.address = READ_ONCE_NOCHECK(*(unsigned long *)(fp + 8));
-		} else if (fp - current_stack_pointer > IRQ_STACK_SIZE ||
-			   copy_from_kernel_nofault(&link, (void *)fp, sizeof(link))) {
-			break;
-		}
-		if (!link.address)
-			break;
-		frames[count++] = gator_strip_signature(link.address);
-		if (on_task_stack && link.caller <= fp)
-			break;
-		fp = link.caller;
-	}
-	return count;
+	*frame++ = regs->pc;
+	if (unlikely(!on_own_stack(fp)))
+		frame = walk_interrupt_stack(&fp, frame, end);
+	if (likely(frame < end && on_own_stack(fp) && IS_ALIGNED(fp, 8)))
+		frame = walk_task_stack(fp, frame, end);
+	return frame - frames;
 }
 
 /*
@@ -44,7 +68,7 @@ u32 gator_stack_kernel(struct pt_regs *regs, u64 *frames, u32 limit)
  */
 static inline struct frame_link load_user_link(unsigned long fp)
 {
-	struct frame_link link = { 0, 0 };
+	struct frame_link link = { .address = 0 };
 
 	/* clang-format off */
 	asm volatile("1:	ldtr	%0, [%2]\n"
@@ -52,13 +76,13 @@ static inline struct frame_link load_user_link(unsigned long fp)
 		     "3:\n"
 		     _ASM_EXTABLE_UACCESS(1b, 3b)
 		     _ASM_EXTABLE_UACCESS(2b, 3b)
-		     : "+&r"(link.caller), "+&r"(link.address)
+		     : "=&r"(link.caller), "+&r"(link.address)
 		     : "r"(fp));
 	/* clang-format on */
 	return link;
 }
 
-static u32 walk_compat(struct pt_regs *regs, struct gator_sample *sample, u64 *frames, u32 limit)
+static noinline u32 walk_compat(struct pt_regs *regs, struct gator_sample *sample, u64 *frames, u32 limit)
 {
 	struct gator_aarch32_registers registers = {
 		.pc = regs->pc,
@@ -73,7 +97,7 @@ static u32 walk_compat(struct pt_regs *regs, struct gator_sample *sample, u64 *f
 
 u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *frames, u32 limit)
 {
-	unsigned long top = TASK_SIZE_64 - sizeof(struct frame_link);
+	unsigned long bad_bits = ~(TASK_SIZE_64 - 8);
 	unsigned long fp = regs->regs[29];
 	u64 *end = frames + limit;
 	u64 *frame = frames;
@@ -87,21 +111,23 @@ u32 gator_stack_user(struct pt_regs *regs, struct gator_sample *sample, u64 *fra
 	if (limit == 1)
 		return 1;
 	sample->link = gator_strip_signature(regs->regs[30]);
+	if (!fp)
+		return 1;
 
 	/* With software PAN, the interrupt has closed user memory, and it reopens it on return. */
 	toggled = uaccess_ttbr0_enable();
-	while (fp - 1 < top && IS_ALIGNED(fp, 8)) {
+	while (!(fp & bad_bits)) {
 		struct frame_link link = load_user_link(fp);
 
 		if (!link.address)
 			break;
-		if (frame == end) {
+		if (unlikely(frame == end)) {
 			sample->flags |= GATOR_SAMPLE_CUT;
 			break;
 		}
 		*frame++ = gator_strip_signature(link.address);
 		/* Chains leave a signal stack in any direction, but a loop is no stack. */
-		if (unlikely(link.caller <= fp) && fp - link.caller < PAGE_SIZE)
+		if (unlikely(link.caller <= fp) && (!link.caller || fp - link.caller < PAGE_SIZE))
 			break;
 		fp = link.caller;
 	}
