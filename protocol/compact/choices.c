@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "protocol/compact/choices.h"
 
+#include "protocol/compact/pages.h"
+
 /* A list has room for a power of two of items. When that is used up, it moves to twice as much. */
 static bool make_room(struct gator_choices *choices, struct gator_choice_list *list)
 {
@@ -31,6 +33,13 @@ uint16_t gator_choices_add(struct gator_choices *choices, struct gator_choice_li
 		(struct gator_choice){ .item = item, .list = list_number, .rank = list->count };
 	choices->places[list->start + list->count++] = number;
 	return number;
+}
+
+void gator_choices_warm(const struct gator_choices *choices)
+{
+	gator_pages_warm(choices->index, sizeof(choices->index));
+	gator_pages_warm(choices->entries, choices->count * sizeof(*choices->entries));
+	gator_pages_warm(choices->places, choices->places_used * sizeof(*choices->places));
 }
 
 void gator_choices_clear(struct gator_choices *choices, bool indexed)

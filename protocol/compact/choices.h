@@ -26,11 +26,11 @@ struct gator_choice {
 };
 
 struct gator_choices {
+	struct gator_choice entries[CHOICES_MAX]; /* from 1 */
 	uint32_t count;
 	uint32_t places_used;
-	bool full;				  /* an item could not be added */
-	struct gator_choice entries[CHOICES_MAX]; /* from 1 */
-	uint16_t places[CHOICE_PLACES];		  /* the lists' entry numbers, by rank */
+	bool full;			/* an item could not be added */
+	uint16_t places[CHOICE_PLACES]; /* the lists' entry numbers, by rank */
 	uint16_t index[CHOICE_SLOTS];
 };
 
@@ -43,31 +43,38 @@ static inline uint32_t gator_choices_first_slot(uint32_t list, uint64_t hash)
 	return first_slot(hash + ((uint64_t)list << 32), CHOICE_SLOTS);
 }
 
-static inline uint16_t gator_choices_item(const struct gator_choices *choices,
-					  const struct gator_choice_list *list, uint32_t rank)
+static inline struct gator_choice *
+gator_choices_at(struct gator_choices *choices, const struct gator_choice_list *list, uint32_t rank)
 {
-	return choices->entries[choices->places[list->start + rank]].item;
+	return &choices->entries[choices->places[list->start + rank]];
 }
 
 /* Counts a use. The item changes places with the one at half its rank, once it has more hits. */
 static inline void gator_choices_use(struct gator_choices *choices,
-				     const struct gator_choice_list *list, uint32_t rank)
+				     const struct gator_choice_list *list,
+				     struct gator_choice *choice)
 {
-	uint16_t *places = choices->places + list->start;
-	uint16_t number = places[rank];
-	uint16_t rival = places[rank / 2];
+	size_t rank = choice->rank;
+	uint16_t hits = ++choice->hits;
+	uint16_t *places;
+	uint16_t rival;
 
-	if (++choices->entries[number].hits <= choices->entries[rival].hits)
+	if (!rank)
 		return;
-	places[rank / 2] = number;
+	places = choices->places + list->start;
+	rival = places[rank / 2];
+	if (likely(hits <= choices->entries[rival].hits))
+		return;
+	places[rank / 2] = places[rank];
 	places[rank] = rival;
-	choices->entries[number].rank = rank / 2;
+	choice->rank = rank / 2;
 	choices->entries[rival].rank = rank;
 }
 
 /* Puts an item last in its list. Returns the entry's number, or 0 if there is no room. */
 uint16_t gator_choices_add(struct gator_choices *choices, struct gator_choice_list *list,
 			   uint16_t list_number, uint16_t item);
+void gator_choices_warm(const struct gator_choices *choices);
 void gator_choices_clear(struct gator_choices *choices, bool indexed);
 
 #endif

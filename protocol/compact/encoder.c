@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <time.h>
+
 #include "protocol/compact/block.h"
 #include "protocol/compact/model.h"
 #include "protocol/compact/pages.h"
@@ -6,6 +8,8 @@
 /* A block ends once its columns hold this much. They are measured after each CHECK_INPUT bytes. */
 #define BLOCK_FULL (48 * 1024)
 #define CHECK_INPUT (8 * 1024)
+#define BURST_PAUSE_MS 10
+#define BURST_LARGE (64 * 1024)
 /*
  * Input adds less than twice its size to any column, and less than four times to all together.
  * Only bytes that are copied can be many: no record has over CHECK_INPUT of other fields.
@@ -23,6 +27,8 @@ struct gator_encoder {
 	enum gator_block_kind kind; /* of the block being filled */
 	size_t unchecked;	    /* input since the columns were measured */
 	uint32_t period;	    /* from BEGIN; it outlasts a restart */
+	uint64_t burst_ms;	    /* when input last came in bulk */
+	size_t burst;		    /* how much came then, without a pause */
 	struct gator_model model;
 	struct gator_packer packer;
 	uint8_t symbols[COLUMN_TEXT][SYMBOLS_ROOM];
@@ -65,10 +71,27 @@ static void put_period(struct gator_encoder *encoder)
 	put_setting(&encoder->model, OP_PERIOD, encoder->period);
 }
 
+/* The tables leave the cache while the agent sleeps, and a large burst needs most of them back. */
+static void follow_bursts(struct gator_encoder *encoder, size_t size)
+{
+	uint64_t before = encoder->burst_ms;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	encoder->burst_ms = now.tv_sec * 1000ULL + now.tv_nsec / GATOR_NS_PER_MS;
+	if (encoder->burst_ms - before > BURST_PAUSE_MS) {
+		if (encoder->burst >= BURST_LARGE)
+			gator_stacks_warm(&encoder->model.stacks);
+		encoder->burst = 0;
+	}
+	encoder->burst += size;
+}
+
 static int encoder_push(struct gator_sink *sink, uint32_t stream, const void *records, size_t size)
 {
 	struct gator_encoder *encoder = container_of(sink, struct gator_encoder, sink);
 	struct gator_model *model = &encoder->model;
+	struct gator_stream_model *state = &model->streams[stream];
 	const struct gator_record *record;
 
 	if (!size)
@@ -79,11 +102,14 @@ static int encoder_push(struct gator_sink *sink, uint32_t stream, const void *re
 		gator_model_select(model, stream);
 	}
 
+	if (size >= CHECK_INPUT)
+		follow_bursts(encoder, size);
+
 	gator_for_each_record(record, records, size) {
-		if (record->type == GATOR_RECORD_SAMPLE) {
-			gator_sample_put(model, (const struct gator_sample *)record);
+		if (likely(record->type == GATOR_RECORD_SAMPLE)) {
+			gator_sample_put(model, state, (const struct gator_sample *)record);
 		} else if (record->type == GATOR_RECORD_SWITCH) {
-			gator_switch_put(model, (const struct gator_switch *)record);
+			gator_switch_put(model, state, (const struct gator_switch *)record);
 		} else {
 			if (record->type == GATOR_RECORD_BEGIN)
 				encoder->period = ((const struct gator_begin *)record)->period;

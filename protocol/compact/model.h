@@ -39,22 +39,23 @@ enum gator_op {
 	OP_HORIZON,
 };
 
-/* The fields of a sample that seldom change within a thread. */
+/* The fields of a sample that seldom change within a thread. They lie as in the sample. */
 struct gator_traits {
 	uint32_t pid;
+	uint8_t counters;
+	uint8_t zero[2];
+	uint8_t abi;
 	uint32_t weight;
 	uint16_t trigger;
 	uint16_t flags; /* without GATOR_SAMPLE_CUT */
-	uint16_t counters;
-	uint16_t abi;
 };
 
 struct gator_thread_model {
+	struct gator_traits traits;
 	uint32_t tid;
 	uint32_t successor;
-	struct gator_traits traits;
 	uint16_t paths[PARTS];
-};
+} __attribute__((aligned(32)));
 
 struct gator_stream_model {
 	uint64_t time; /* of the last record */
@@ -105,8 +106,10 @@ static inline void gator_model_clear(struct gator_model *model, bool encoding)
 }
 
 /* These write the record's operations, and take any valid record of their type. */
-void gator_sample_put(struct gator_model *model, const struct gator_sample *sample);
-void gator_switch_put(struct gator_model *model, const struct gator_switch *change);
+void gator_sample_put(struct gator_model *model, struct gator_stream_model *stream,
+		      const struct gator_sample *sample);
+void gator_switch_put(struct gator_model *model, struct gator_stream_model *stream,
+		      const struct gator_switch *change);
 void gator_plain_put(struct gator_model *model, const struct gator_record *record);
 
 /*

@@ -20,4 +20,15 @@ static inline void *gator_pages_map(size_t size)
 	return pages;
 }
 
+/*
+ * Memory that is read in order comes into the cache many times faster than at random. These are
+ * loads, since a core drops prefetches that come this fast.
+ */
+static inline void gator_pages_warm(const void *start, size_t size)
+{
+#pragma GCC unroll 8
+	for (size_t at = 0; at < size; at += 64)
+		(void)((const volatile char *)start)[at];
+}
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "protocol/compact/paths.h"
 
+#include "protocol/compact/pages.h"
 #include "protocol/compact/walk.h"
 
 static const uint16_t *frames_of(const struct gator_paths *paths, uint16_t path)
@@ -8,13 +9,20 @@ static const uint16_t *frames_of(const struct gator_paths *paths, uint16_t path)
 	return paths->frames + paths->entries[path].start;
 }
 
+static uint64_t turn(uint64_t value, unsigned int bits)
+{
+	return value << bits | value >> (64 - bits);
+}
+
 static uint64_t hash_callers(const uint64_t *callers, uint32_t depth)
 {
 	uint64_t hash = depth;
 
-#pragma GCC unroll 4
-	for (size_t i = 0; i < depth; i++)
-		hash = (hash << 7 | hash >> 57) + callers[i];
+	for (; depth >= 4; depth -= 4, callers += 4)
+		hash = turn(hash, 19) + callers[0] + (callers[1] << 5) + (callers[2] << 9) +
+		       (callers[3] << 14);
+	while (depth--)
+		hash = turn(hash, 7) + *callers++;
 	return hash;
 }
 
@@ -89,10 +97,10 @@ static uint16_t get_new(struct gator_paths *paths, struct gator_sites *sites,
 	return drop_chain(paths, *chained);
 }
 
-/* Codes a path that its context has not seen. */
-static uint16_t put_unseen(struct gator_paths *paths, struct gator_sites *sites,
-			   struct gator_columns *out, const struct gator_callers *callers,
-			   uint64_t hash)
+/* Codes a path that its context has not seen, and lists it at the free slot @listing. */
+static __attribute__((noinline)) uint16_t
+put_unseen(struct gator_paths *paths, struct gator_sites *sites, struct gator_columns *out,
+	   const struct gator_callers *callers, uint64_t hash, uint16_t *listing)
 {
 	enum gator_column column = COLUMN_USER_PATH + callers->part;
 	uint16_t *slot = find_path(paths, sites, hash, callers->frames, callers->depth);
@@ -106,32 +114,32 @@ static uint16_t put_unseen(struct gator_paths *paths, struct gator_sites *sites,
 		*slot = put_new(paths, sites, out, callers);
 		paths->entries[*slot].check = (uint16_t)hash;
 	}
+	*listing = gator_choices_add(&paths->choices, &paths->contexts[callers->context].paths,
+				     callers->context, *slot);
 	return *slot;
 }
 
 uint16_t gator_paths_put_other(struct gator_paths *paths, struct gator_sites *sites,
 			       struct gator_columns *out, const struct gator_callers *callers)
 {
-	struct gator_choice_list *list = &paths->contexts[callers->context].paths;
 	struct gator_choices *choices = &paths->choices;
 	uint64_t hash = hash_callers(callers->frames, callers->depth);
-	uint32_t slot = gator_choices_first_slot(callers->context, hash);
-	uint16_t path;
+	size_t slot = gator_choices_first_slot(callers->context, hash);
 
 	for (; choices->index[slot]; slot = (slot + 1) % CHOICE_SLOTS) {
-		struct gator_choice choice = choices->entries[choices->index[slot]];
+		struct gator_choice *choice = &choices->entries[choices->index[slot]];
+		size_t rank = choice->rank;
 
-		if (choice.list == callers->context &&
-		    gator_paths_match(paths, sites, choice.item, callers->frames, callers->depth)) {
-			gator_choices_use(choices, list, choice.rank);
-			put_number(out, COLUMN_USER_PATH + callers->part,
-				   PATH_RANKED + choice.rank);
-			return choice.item;
+		if (choice->list == callers->context &&
+		    gator_paths_match(paths, sites, choice->item, callers->frames,
+				      callers->depth)) {
+			gator_choices_use(choices, &paths->contexts[callers->context].paths,
+					  choice);
+			put_number(out, COLUMN_USER_PATH + callers->part, PATH_RANKED + rank);
+			return choice->item;
 		}
 	}
-	path = put_unseen(paths, sites, out, callers, hash);
-	choices->index[slot] = gator_choices_add(choices, list, callers->context, path);
-	return path;
+	return put_unseen(paths, sites, out, callers, hash, &choices->index[slot]);
 }
 
 uint32_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
@@ -145,8 +153,11 @@ uint32_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 	uint32_t chained = 0;
 
 	if (code >= PATH_RANKED) {
-		path = gator_choices_item(&paths->choices, &seen->paths, code - PATH_RANKED);
-		gator_choices_use(&paths->choices, &seen->paths, code - PATH_RANKED);
+		struct gator_choice *choice =
+			gator_choices_at(&paths->choices, &seen->paths, code - PATH_RANKED);
+
+		path = choice->item;
+		gator_choices_use(&paths->choices, &seen->paths, choice);
 	} else if (code != PATH_SAME) {
 		path = code == PATH_NEW ?
 			       get_new(paths, sites, in, context, path, callers, &chained) :
@@ -159,6 +170,14 @@ uint32_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 		callers[chained + i] = sites->addresses[frames[i]];
 	*last = path;
 	return chained + paths->entries[path].depth;
+}
+
+void gator_paths_warm(const struct gator_paths *paths)
+{
+	gator_pages_warm(paths->contexts, sizeof(paths->contexts));
+	gator_pages_warm(paths->entries, paths->count * sizeof(*paths->entries));
+	gator_pages_warm(paths->frames, paths->frames_used * sizeof(*paths->frames));
+	gator_choices_warm(&paths->choices);
 }
 
 void gator_paths_clear(struct gator_paths *paths, bool indexed)

@@ -51,10 +51,10 @@ struct gator_path_context {
 };
 
 struct gator_paths {
+	struct gator_path entries[PATHS_MAX];
 	uint32_t count; /* the last number given */
 	uint32_t frames_used;
 	struct gator_path_context contexts[PATH_CONTEXTS];
-	struct gator_path entries[PATHS_MAX];
 	uint16_t frames[PATH_FRAMES]; /* sites, innermost first */
 	uint16_t index[PATH_SLOTS];
 	struct gator_choices choices;
@@ -84,12 +84,16 @@ static inline bool gator_paths_match(const struct gator_paths *paths,
 				     const uint64_t *callers, uint32_t depth)
 {
 	const uint16_t *frames = paths->frames + paths->entries[path].start;
+	const uint64_t *addresses = sites->addresses;
 
 	if (paths->entries[path].depth != depth)
 		return false;
-#pragma GCC unroll 8
-	for (size_t i = 0; i < depth; i++)
-		if (sites->addresses[frames[i]] != callers[i])
+	for (; depth >= 4; depth -= 4, frames += 4, callers += 4)
+		if (addresses[frames[0]] != callers[0] || addresses[frames[1]] != callers[1] ||
+		    addresses[frames[2]] != callers[2] || addresses[frames[3]] != callers[3])
+			return false;
+	while (depth--)
+		if (addresses[*frames++] != *callers++)
 			return false;
 	return true;
 }
@@ -118,6 +122,7 @@ uint32_t gator_paths_get(struct gator_paths *paths, struct gator_sites *sites,
 			 struct gator_columns *in, enum gator_part part, uint32_t context,
 			 uint16_t *last, uint64_t *callers);
 
+void gator_paths_warm(const struct gator_paths *paths);
 void gator_paths_clear(struct gator_paths *paths, bool indexed);
 
 #endif

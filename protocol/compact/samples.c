@@ -115,16 +115,18 @@ static inline void learn_time(struct gator_stream_model *stream, uint64_t period
 	stream->time = time;
 }
 
-static void put_traits(struct gator_columns *out, uint32_t tid, const struct gator_traits *old,
-		       const struct gator_traits *traits)
+static __attribute__((noinline)) void put_traits(struct gator_columns *out, uint32_t tid,
+						 struct gator_traits *old,
+						 struct gator_traits traits)
 {
 	put_symbol(out, COLUMN_OP, OP_TRAITS);
-	put_difference(out, COLUMN_FIELD, (uint64_t)traits->pid - tid);
-	put_difference(out, COLUMN_FIELD, (uint64_t)traits->weight - old->weight);
-	put_number(out, COLUMN_FIELD, traits->trigger);
-	put_number(out, COLUMN_FIELD, traits->flags);
-	put_number(out, COLUMN_FIELD, traits->counters);
-	put_number(out, COLUMN_FIELD, traits->abi);
+	put_difference(out, COLUMN_FIELD, (uint64_t)traits.pid - tid);
+	put_difference(out, COLUMN_FIELD, (uint64_t)traits.weight - old->weight);
+	put_number(out, COLUMN_FIELD, traits.trigger);
+	put_number(out, COLUMN_FIELD, traits.flags);
+	put_number(out, COLUMN_FIELD, traits.counters);
+	put_number(out, COLUMN_FIELD, traits.abi);
+	*old = traits;
 }
 
 void gator_traits_get(struct gator_model *model)
@@ -141,17 +143,32 @@ void gator_traits_get(struct gator_model *model)
 	traits->abi = get_below(in, COLUMN_FIELD, UINT8_MAX + 1);
 }
 
-static bool has_traits(const struct gator_sample *sample, const struct gator_traits *traits)
+_Static_assert(offsetof(struct gator_sample, link) - offsetof(struct gator_sample, pid) ==
+		       sizeof(struct gator_traits),
+	       "traits are cut out of a sample");
+
+union traits_words {
+	struct gator_traits traits;
+	uint64_t words[2];
+};
+
+static inline void follow_traits(struct gator_columns *out, const struct gator_sample *sample,
+				 struct gator_traits *last)
 {
-	return sample->pid == traits->pid && sample->weight == traits->weight &&
-	       sample->trigger == traits->trigger &&
-	       (sample->flags & ~GATOR_SAMPLE_CUT) == traits->flags &&
-	       sample->counters == traits->counters && sample->abi == traits->abi;
+	const union traits_words changing = { .traits = { .zero = { UINT8_MAX, UINT8_MAX },
+							  .flags = GATOR_SAMPLE_CUT } };
+	union traits_words now, old = { .traits = *last };
+
+	memcpy(&now, (const char *)sample + offsetof(struct gator_sample, pid), sizeof(now));
+	now.words[0] &= ~changing.words[0];
+	now.words[1] &= ~changing.words[1];
+	if (unlikely(now.words[0] != old.words[0] || now.words[1] != old.words[1]))
+		put_traits(out, sample->head.tid, last, now.traits);
 }
 
-void gator_sample_put(struct gator_model *model, const struct gator_sample *sample)
+void gator_sample_put(struct gator_model *model, struct gator_stream_model *stream,
+		      const struct gator_sample *sample)
 {
-	struct gator_stream_model *stream = gator_model_stream(model);
 	struct gator_thread_model *thread = thread_of(model, sample->head.tid);
 	struct gator_columns *out = &model->columns;
 	size_t used = (size_t)sample->counters + sample->kernel + sample->user;
@@ -162,21 +179,9 @@ void gator_sample_put(struct gator_model *model, const struct gator_sample *samp
 	uint64_t error = time - predict_time(stream, period);
 
 	learn_time(stream, period, time);
-	if (sample->head.tid != stream->tid)
+	if (unlikely(sample->head.tid != stream->tid))
 		put_thread(model, stream, OP_THREAD, sample->head.tid);
-	if (unlikely(!has_traits(sample, &thread->traits))) {
-		struct gator_traits traits = {
-			.pid = sample->pid,
-			.weight = sample->weight,
-			.trigger = sample->trigger,
-			.flags = sample->flags & ~GATOR_SAMPLE_CUT,
-			.counters = sample->counters,
-			.abi = sample->abi,
-		};
-
-		put_traits(out, sample->head.tid, &thread->traits, &traits);
-		thread->traits = traits;
-	}
+	follow_traits(out, sample, &thread->traits);
 	if (sample->flags & GATOR_SAMPLE_CUT)
 		form |= SAMPLE_CUT;
 	if (state_words)
@@ -234,9 +239,9 @@ static inline void pass_time(struct gator_stream_model *stream, uint64_t time)
 	stream->time = stream->switch_time = time;
 }
 
-void gator_switch_put(struct gator_model *model, const struct gator_switch *change)
+void gator_switch_put(struct gator_model *model, struct gator_stream_model *stream,
+		      const struct gator_switch *change)
 {
-	struct gator_stream_model *stream = gator_model_stream(model);
 	struct gator_columns *out = &model->columns;
 	uint64_t time = change->head.time;
 

@@ -22,21 +22,21 @@ enum spelling {
 	SPELLINGS = SPELL_ALIGNED + CANDIDATES,
 };
 
-static void list_candidates(const struct gator_sites *sites, uint16_t caller, uint16_t near,
-			    uint64_t candidates[CANDIDATES])
+static uint64_t candidate(const struct gator_sites *sites, uint16_t caller, uint16_t near,
+			  unsigned int number)
 {
-	candidates[0] = sites->addresses[near];
-	candidates[1] = sites->addresses[caller];
-	memcpy(candidates + HINTS, sites->bases, sizeof(sites->bases));
+	return number < HINTS ? sites->addresses[number ? caller : near] :
+				sites->bases[number - HINTS];
 }
 
-static unsigned int nearest(const uint64_t *candidates, unsigned int count, uint64_t address)
+static inline unsigned int nearest_base(const struct gator_sites *sites, uint64_t address)
 {
 	uint64_t least = UINT64_MAX;
 	unsigned int best = 0;
 
-	for (unsigned int i = 0; i < count; i++) {
-		uint64_t size = distance(address - candidates[i]);
+#pragma GCC unroll 8
+	for (unsigned int i = 0; i < SITE_BASES; i++) {
+		uint64_t size = distance(address - sites->bases[i]);
 
 		best = size < least ? i : best;
 		least = size < least ? size : least;
@@ -44,36 +44,34 @@ static unsigned int nearest(const uint64_t *candidates, unsigned int count, uint
 	return best;
 }
 
-static void add_base(struct gator_sites *sites, uint64_t address)
-{
-	unsigned int base = nearest(sites->bases, SITE_BASES, address);
-
-	if (distance(address - sites->bases[base]) >= SAME_BASE)
-		base = SITE_BASES - 1;
-	memmove(sites->bases + 1, sites->bases, base * sizeof(*sites->bases));
-	sites->bases[0] = address;
-}
-
-static uint16_t add_site(struct gator_sites *sites, uint64_t address)
+static inline uint16_t add_site(struct gator_sites *sites, uint64_t address, unsigned int nearest)
 {
 	/* Text makes a poor base. */
-	if (distance(address) < ADDRESS_SPACE)
-		add_base(sites, address);
+	if (distance(address) < ADDRESS_SPACE) {
+		if (distance(address - sites->bases[nearest]) >= SAME_BASE)
+			nearest = SITE_BASES - 1;
+		memmove(sites->bases + 1, sites->bases, nearest * sizeof(*sites->bases));
+		sites->bases[0] = address;
+	}
 	sites->addresses[++sites->count] = address;
 	memset(sites->callees[sites->count], 0, sizeof(*sites->callees));
 	return sites->count;
 }
 
 static void put_new(struct gator_sites *sites, struct gator_columns *out, uint64_t address,
-		    uint16_t caller, uint16_t near)
+		    uint16_t caller, uint16_t near, unsigned int nearest)
 {
-	uint64_t candidates[CANDIDATES];
-	uint64_t difference;
-	unsigned int best;
+	uint64_t difference = address - sites->bases[nearest];
+	unsigned int best = HINTS + nearest;
 
-	list_candidates(sites, caller, near, candidates);
-	best = nearest(candidates, CANDIDATES, address);
-	difference = address - candidates[best];
+	for (unsigned int hint = HINTS; hint--;) {
+		uint64_t from_hint = address - candidate(sites, caller, near, hint);
+
+		if (distance(from_hint) <= distance(difference)) {
+			difference = from_hint;
+			best = hint;
+		}
+	}
 	if (distance(difference) >= TOO_FAR) {
 		put_symbol(out, COLUMN_BASE, SPELL_TEXT);
 		put_bytes(out, COLUMN_TEXT, &address, sizeof(address));
@@ -105,8 +103,10 @@ uint16_t gator_sites_put(struct gator_sites *sites, struct gator_columns *out, u
 		put_symbol(out, COLUMN_BASE, SPELL_KNOWN);
 		put_number(out, COLUMN_NUMBER, *slot - 1);
 	} else {
-		put_new(sites, out, address, caller, near);
-		*slot = add_site(sites, address);
+		unsigned int nearest = nearest_base(sites, address);
+
+		put_new(sites, out, address, caller, near, nearest);
+		*slot = add_site(sites, address, nearest);
 	}
 	return *slot;
 }
@@ -115,24 +115,22 @@ uint16_t gator_sites_get(struct gator_sites *sites, struct gator_columns *in, ui
 			 uint16_t near)
 {
 	unsigned int spelling = get_symbol(in, COLUMN_BASE);
-	uint64_t candidates[CANDIDATES];
 	uint64_t address = 0;
 
 	if (spelling == SPELL_KNOWN && sites->count)
 		return get_below(in, COLUMN_NUMBER, sites->count) + 1;
 
-	list_candidates(sites, caller, near, candidates);
 	if (spelling == SPELL_KNOWN || spelling >= SPELLINGS)
 		in->damaged = true;
 	else if (spelling == SPELL_TEXT)
 		get_bytes(in, COLUMN_TEXT, &address, sizeof(address));
 	else if (spelling < SPELL_ALIGNED)
-		address =
-			candidates[spelling - SPELL_DISTANCE] + get_difference(in, COLUMN_DISTANCE);
+		address = candidate(sites, caller, near, spelling - SPELL_DISTANCE) +
+			  get_difference(in, COLUMN_DISTANCE);
 	else
-		address = candidates[spelling - SPELL_ALIGNED] +
+		address = candidate(sites, caller, near, spelling - SPELL_ALIGNED) +
 			  get_difference(in, COLUMN_DISTANCE) * ALIGNMENT;
-	return add_site(sites, address);
+	return add_site(sites, address, nearest_base(sites, address));
 }
 
 void gator_sites_clear(struct gator_sites *sites, bool indexed)

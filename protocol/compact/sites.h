@@ -15,9 +15,9 @@
 #define SITE_BASES 8
 
 struct gator_sites {
+	uint64_t addresses[SITES_MAX];
 	uint32_t count;		    /* the last number given */
 	uint64_t bases[SITE_BASES]; /* recent new addresses that lie far apart, latest first */
-	uint64_t addresses[SITES_MAX];
 	uint16_t callees[SITES_MAX]
 			[SITE_CALLEES]; /* next frames inwards, likeliest first, then 0 */
 	uint16_t index[SITE_SLOTS];

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "protocol/compact/stacks.h"
 
+#include "protocol/compact/pages.h"
+
 /* The numbers in the PC columns. */
 enum pc_code {
 	PC_UNSEEN, /* in this list; the site follows */
@@ -16,6 +18,8 @@ enum pc_list {
 
 /* Addresses that differ only in these low bits are taken to be in one function. */
 #define FUNCTION_SHIFT 8
+/* With fewer PCs than this, look-ups touch less memory than warming would. */
+#define WARM_PCS 1024
 #define KERNEL_PATH_CONTEXTS 256
 #define SITES_IN_SAMPLE (PARTS * GATOR_DEPTH_MAX + 1)
 
@@ -25,6 +29,16 @@ void gator_stacks_clear(struct gator_stacks *stacks, bool indexed)
 	memset(stacks->pc_lists, 0, sizeof(stacks->pc_lists));
 	gator_choices_clear(&stacks->pcs, indexed);
 	gator_paths_clear(&stacks->paths, indexed);
+}
+
+void gator_stacks_warm(const struct gator_stacks *stacks)
+{
+	if (stacks->pcs.count < WARM_PCS)
+		return;
+	gator_pages_warm(stacks->sites.addresses,
+			 stacks->sites.count * sizeof(*stacks->sites.addresses));
+	gator_choices_warm(&stacks->pcs);
+	gator_paths_warm(&stacks->paths);
 }
 
 static inline void make_room(struct gator_stacks *stacks, bool indexed)
@@ -70,33 +84,45 @@ static enum gator_column pc_column(uint32_t list)
 }
 
 /* A new PC is likely to be in the same function as the last new one of its list. */
-static uint16_t latest_pc(const struct gator_stacks *stacks, const struct gator_choice_list *list)
+static uint16_t latest_pc(struct gator_stacks *stacks, const struct gator_choice_list *list)
 {
-	return list->count ? gator_choices_item(&stacks->pcs, list, list->count - 1) : 0;
+	return list->count ? gator_choices_at(&stacks->pcs, list, list->count - 1)->item : 0;
+}
+
+static __attribute__((noinline)) uint16_t put_unseen_pc(struct gator_stacks *stacks,
+							struct gator_columns *out, uint32_t number,
+							uint16_t hint, uint64_t address,
+							size_t slot)
+{
+	struct gator_choice_list *list = &stacks->pc_lists[number];
+	uint16_t site;
+
+	put_number(out, pc_column(number), PC_UNSEEN);
+	site = gator_sites_put(&stacks->sites, out, address, hint, latest_pc(stacks, list));
+	stacks->pcs.index[slot] = gator_choices_add(&stacks->pcs, list, number, site);
+	return site;
 }
 
 /* Returns the site. A new one may be near the site @hint. */
-static uint16_t put_pc(struct gator_stacks *stacks, struct gator_columns *out, uint32_t number,
-		       uint16_t hint, uint64_t address)
+static inline __attribute__((always_inline)) uint16_t put_pc(struct gator_stacks *stacks,
+							     struct gator_columns *out,
+							     uint32_t number, uint16_t hint,
+							     uint64_t address)
 {
-	struct gator_choice_list *list = &stacks->pc_lists[number];
 	struct gator_choices *pcs = &stacks->pcs;
-	uint32_t slot = gator_choices_first_slot(number, address);
-	uint16_t site;
+	size_t slot = gator_choices_first_slot(number, address);
 
 	for (; pcs->index[slot]; slot = (slot + 1) % CHOICE_SLOTS) {
-		struct gator_choice choice = pcs->entries[pcs->index[slot]];
+		struct gator_choice *choice = &pcs->entries[pcs->index[slot]];
+		size_t rank = choice->rank, site = choice->item;
 
-		if (choice.list == number && stacks->sites.addresses[choice.item] == address) {
-			gator_choices_use(pcs, list, choice.rank);
-			put_number(out, pc_column(number), PC_RANKED + choice.rank);
-			return choice.item;
+		if (likely(choice->list == number && stacks->sites.addresses[site] == address)) {
+			gator_choices_use(pcs, &stacks->pc_lists[number], choice);
+			put_number(out, pc_column(number), PC_RANKED + rank);
+			return site;
 		}
 	}
-	put_number(out, pc_column(number), PC_UNSEEN);
-	site = gator_sites_put(&stacks->sites, out, address, hint, latest_pc(stacks, list));
-	pcs->index[slot] = gator_choices_add(pcs, list, number, site);
-	return site;
+	return put_unseen_pc(stacks, out, number, hint, address, slot);
 }
 
 static uint16_t get_pc(struct gator_stacks *stacks, struct gator_columns *in, uint32_t number,
@@ -110,8 +136,11 @@ static uint16_t get_pc(struct gator_stacks *stacks, struct gator_columns *in, ui
 		site = gator_sites_get(&stacks->sites, in, hint, latest_pc(stacks, list));
 		gator_choices_add(&stacks->pcs, list, number, site);
 	} else {
-		site = gator_choices_item(&stacks->pcs, list, code - PC_RANKED);
-		gator_choices_use(&stacks->pcs, list, code - PC_RANKED);
+		struct gator_choice *choice =
+			gator_choices_at(&stacks->pcs, list, code - PC_RANKED);
+
+		site = choice->item;
+		gator_choices_use(&stacks->pcs, list, choice);
 	}
 	*address = stacks->sites.addresses[site];
 	return site;

@@ -47,6 +47,9 @@ void gator_stacks_put(struct gator_stacks *stacks, struct gator_columns *out, un
 void gator_stacks_get(struct gator_stacks *stacks, struct gator_columns *in, unsigned int form,
 		      uint16_t last[PARTS], struct gator_sample *sample);
 
+/* Brings what the encoder looks things up in into the cache. */
+void gator_stacks_warm(const struct gator_stacks *stacks);
+
 /* @indexed is true for the encoder. */
 void gator_stacks_clear(struct gator_stacks *stacks, bool indexed);
 
