@@ -15,6 +15,7 @@
 #define WAITING_TIME (10 * GATOR_NS_PER_S)
 #define DISMISSAL_TIME GATOR_NS_PER_S
 #define COMPLAINT_INTERVAL GATOR_NS_PER_S
+#define SHORTAGE_PAUSE (100 * GATOR_NS_PER_MS)
 
 /* In the order in which they are given up when there are too many. */
 enum visit {
@@ -39,6 +40,7 @@ struct server {
 	struct gator_connection *connection;
 	struct visitor visitors[VISITORS_MAX];
 	uint64_t next_complaint;
+	uint64_t next_accept;
 	bool quitting;
 };
 
@@ -77,6 +79,12 @@ static void admit(struct server *server, int listener, uint64_t now)
 	struct gator_error error;
 	struct gator_link link;
 
+	/* For want of descriptors or memory the peer stays queued, and the listener readable. */
+	if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED) {
+		gator_fail_errno(&error, "cannot accept it yet");
+		complain(server, &error, now);
+		server->next_accept = now + SHORTAGE_PAUSE;
+	}
 	if (fd < 0)
 		return;
 	if (gator_access_check(&server->target->options->access, fd, &error) ||
@@ -187,7 +195,11 @@ static void step_visitors(struct server *server, const struct gator_loop *loop)
 
 static void watch_newcomers(const struct server *server, struct gator_loop *loop)
 {
-	for (int i = 0; i < GATOR_LISTENERS; i++)
+	bool paused = loop->now < server->next_accept;
+
+	if (paused)
+		gator_loop_wake_at(loop, server->next_accept);
+	for (int i = 0; !paused && i < GATOR_LISTENERS; i++)
 		gator_loop_watch(loop, server->sockets.listeners[i], POLLIN);
 	gator_loop_watch(loop, server->sockets.discovery, POLLIN);
 	for (int i = 0; i < VISITORS_MAX; i++) {

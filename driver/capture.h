@@ -9,8 +9,7 @@
 
 #include "driver/tally.h"
 #include "protocol/ring.h"
-
-#define GATOR_TICK_MAX 10007
+#include "protocol/gatorfs.h"
 
 /* The values of the gatorfs files with these names. */
 struct gator_controls {

@@ -10,6 +10,7 @@
 #include "protocol/cores.h"
 #include "protocol/record.h"
 #include "xml/events.h"
+#include "protocol/gatorfs.h"
 
 #define GATOR_NAME_SIZE 128
 #define GATOR_CLUSTERS_MAX 8
@@ -24,7 +25,6 @@
 #define GATOR_MIGRATIONS "Linux_migrations"
 /* Slots 0 to 3 of this set count the tracepoint whose tracefs id is their event number. */
 #define GATOR_TRACEPOINT_SET "Linux_tracepoint_cnt"
-#define GATOR_TRACEPOINT_SLOTS 4
 
 /* No target offers it; the perf source adds it to the selection of a capture that may need it. */
 #define GATOR_MULTIPLEXED "gator_multiplexed"

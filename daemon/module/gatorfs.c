@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/module/gatorfs.h"
 
+#include "protocol/gatorfs.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,8 +11,6 @@
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define GATORFS_MAGIC 0x24051020
 
 static bool is_mounted(void)
 {

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/module/settings.h"
 
+#include "protocol/gatorfs.h"
+
 #include <inttypes.h>
 
-#define TICK_MAX 10007
 #define STAND_IN_RATE 1009
 #define PATH_SIZE (GATOR_NAME_SIZE + 32)
 
@@ -41,7 +42,7 @@ static uint32_t highest_rate(void)
 
 	clock_getres(CLOCK_MONOTONIC, &resolution);
 	rate = GATOR_NS_PER_S / resolution.tv_nsec;
-	return rate < TICK_MAX ? rate : TICK_MAX;
+	return rate < GATOR_TICK_MAX ? rate : GATOR_TICK_MAX;
 }
 
 int gatorfs_prepare(const struct gatorfs *fs, struct gator_plan *plan, struct gator_error *error)

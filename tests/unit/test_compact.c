@@ -455,6 +455,27 @@ static long resident_pages(void)
 }
 
 /* gator serve runs one for each board. The limit leaves room for the sanitizer's own memory. */
+/* A capture's `stacks` file is such a stream, so every later decoder must read it alike. */
+START_TEST(a_released_stream_decodes_as_it_did)
+{
+	struct journal got = EMPTY_JOURNAL;
+	struct gator_decoder *decoder = gator_decoder_new(&got.sink);
+	FILE *file = fopen("tests/released/1/stream", "rbe");
+	struct gator_error error;
+	char bytes[4096];
+	size_t size;
+
+	ck_assert_ptr_nonnull(file);
+	while ((size = fread(bytes, 1, sizeof(bytes), file)))
+		ck_assert_msg(!gator_decoder_feed(decoder, bytes, size, &error), "%s", error.text);
+	ck_assert(gator_decoder_ended(decoder));
+	ck_assert_uint_eq(crc32(0, got.bytes.data, got.bytes.end), 947134684);
+	fclose(file);
+	gator_decoder_free(decoder);
+	gator_buffer_clear(&got.bytes);
+}
+END_TEST
+
 START_TEST(a_hundred_decoders_are_small)
 {
 	struct trip *trip = trip_new(1, 0);
@@ -498,6 +519,7 @@ Suite *test_suite(void)
 	tcase_add_test(tests, errors_of_the_next_stage_come_back);
 	tcase_add_test(tests, a_steady_loop_costs_little_more_than_its_jitter);
 	tcase_add_loop_test(tests, sleeps_do_not_lose_the_phase, 0, 2);
+	tcase_add_test(tests, a_released_stream_decodes_as_it_did);
 	tcase_add_test(tests, a_hundred_decoders_are_small);
 	suite_add_tcase(suite, tests);
 	return suite;
