@@ -8,8 +8,8 @@
 #include <linux/wait.h>
 
 #include "driver/tally.h"
-#include "protocol/ring.h"
 #include "protocol/gatorfs.h"
+#include "protocol/ring.h"
 
 /* The values of the gatorfs files with these names. */
 struct gator_controls {

@@ -8,8 +8,8 @@
 #include "driver/notices.h"
 #include "driver/probes.h"
 #include "driver/system.h"
-#include "protocol/record.h"
 #include "protocol/gatorfs.h"
+#include "protocol/record.h"
 
 struct counter {
 	struct list_head link;
@@ -154,7 +154,8 @@ static void add_perf_counters(int *result)
 	add(result, GATOR_KIND_SOFTWARE, NULL, PERF_COUNT_SW_PAGE_FAULTS_MAJ,
 	    "Linux_page_faults_major");
 	add(result, GATOR_KIND_SOFTWARE, NULL, PERF_COUNT_SW_CPU_MIGRATIONS, "Linux_migrations");
-	for (u32 slot = 0; IS_ENABLED(CONFIG_EVENT_TRACING) && slot < GATOR_TRACEPOINT_SLOTS; slot++)
+	for (u32 slot = 0; IS_ENABLED(CONFIG_EVENT_TRACING) && slot < GATOR_TRACEPOINT_SLOTS;
+	     slot++)
 		add(result, GATOR_KIND_TRACEPOINT, NULL, -1, "Linux_tracepoint_cnt%u", slot);
 }
 

@@ -101,4 +101,10 @@ int gator_apc_complete(struct gator_apc *apc, struct gator_error *error);
  */
 void gator_apc_close(struct gator_apc *apc);
 
+/* How the name of a folder begins until it is committed. */
+#define GATOR_APC_HIDDEN ".gator-"
+
+/* Removes such a folder if its writer has died. */
+void gator_apc_remove_abandoned(const char *path);
+
 #endif

@@ -7,9 +7,11 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-#define HIDDEN_TEMPLATE ".gator-XXXXXX"
+#define HIDDEN_TEMPLATE GATOR_APC_HIDDEN "XXXXXX"
+#define SETTLED_SECONDS 60
 #define WALK_DESCRIPTORS 8
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -125,6 +127,20 @@ int gator_place_init(struct gator_place *place, const char *path, bool force,
 	if (access(parent, W_OK | X_OK))
 		return gator_fail_errno(error, "cannot create %s", place->path);
 	return 0;
+}
+
+void gator_apc_remove_abandoned(const char *path)
+{
+	DIR *folder = opendir(path);
+	struct stat status;
+
+	if (!folder)
+		return;
+	/* A new one may not have its lock yet. */
+	if (!fstat(dirfd(folder), &status) && status.st_mtime + SETTLED_SECONDS < time(NULL) &&
+	    !reason_to_keep(folder, true))
+		remove_tree(path);
+	closedir(folder);
 }
 
 int gator_place_stage(struct gator_place *place, struct gator_error *error)

@@ -8,9 +8,9 @@
 #define GATOR_XML_COUNTERS_H
 
 #include "protocol/cores.h"
+#include "protocol/gatorfs.h"
 #include "protocol/record.h"
 #include "xml/events.h"
-#include "protocol/gatorfs.h"
 
 #define GATOR_NAME_SIZE 128
 #define GATOR_CLUSTERS_MAX 8

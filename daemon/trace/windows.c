@@ -84,7 +84,7 @@ static void run_all(const struct trace_source *trace, bool running)
 }
 
 int gator_trace_start(struct gator_source *source, const struct gator_plan *plan,
-		       struct gator_error *error)
+		      struct gator_error *error)
 {
 	struct trace_source *trace = trace_of(source);
 	struct gator_buffer tids = { 0 };
@@ -195,7 +195,7 @@ static int collect(struct trace_source *trace, struct gator_sink *sink, uint64_t
 }
 
 int gator_trace_drain(struct gator_source *source, struct gator_sink *sink, uint64_t *horizon,
-		       struct gator_error *error)
+		      struct gator_error *error)
 {
 	struct trace_source *trace = trace_of(source);
 	struct gator_trace_data first = { .size = 0 };

@@ -100,7 +100,15 @@ void gator_store_keep(struct gator_apc *apc, const struct gator_wanted *wanted)
 char *gator_store_scratch(void)
 {
 	g_autofree char *folder = cache_path(NULL);
+	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+	const char *name;
 
+	while (listing && (name = g_dir_read_name(listing))) {
+		g_autofree char *path = cache_path(name);
+
+		if (g_str_has_prefix(name, GATOR_APC_HIDDEN))
+			gator_apc_remove_abandoned(path);
+	}
 	g_mkdir_with_parents(folder, 0700);
 	return cache_path("running");
 }

@@ -22,6 +22,13 @@ build/unit/%: build/san/tests/unit/%.o build/san/tests/unit/main.o \
 		$$(call unit_archives,tests/unit/$$*.c)
 	$(call say,LD) $(CC) $(SANITIZE) $(BASE_LDFLAGS) -o $@ $^ $(CHECK_LIBS) $(ALL_HOST_LIBS)
 
+# The fences that the sanitizer cannot follow order gatord against the kernel, not its threads.
+$(eval $(call flavour,build/tsan,$$(CC),$$(XML_CPPFLAGS) -O1 -g -fsanitize=thread -Wno-tsan,))
+TEST_NEEDS += build/tsan/gatord
+
+build/tsan/gatord: build/tsan/daemon/main.o $(call archives,build/tsan,daemon xml protocol)
+	$(call say,LD) $(CC) -fsanitize=thread $(BASE_LDFLAGS) -o $@ $^ $(XML_LIBS) -lm
+
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
 

@@ -2,6 +2,7 @@
 """Hosts that stall, die or idle, disks that fill, and input past the limits."""
 
 import contextlib
+import os
 import resource
 import signal
 import socket
@@ -13,7 +14,7 @@ from tests.lib import host680 as wire
 from tests.lib import network
 from tests.lib.extended import EXIT, NOTICE, SETTINGS, STDOUT, ExtendedHost, settings
 from tests.lib.host680 import Host
-from tests.lib.observe import cpu_seconds, is_alive, peak_memory
+from tests.lib.observe import cpu_seconds, is_alive, peak_memory, status
 from tests.lib.paths import GATORD
 from tests.lib.process import Background, run, wait_until
 
@@ -75,6 +76,20 @@ def test_idle_and_half_open_connections_lock_nobody_out(capped):
         with Host(capped.port) as host:
             assert host.request("defaults").tag == "configurations"
         assert idle.receive()[0] == wire.ERROR
+
+
+def test_a_shortage_of_descriptors_is_waited_out(capped):
+    usual = resource.prlimit(capped.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(capped.pid, resource.RLIMIT_NOFILE,
+                     (len(os.listdir(f"/proc/{capped.pid}/fd")), usual[1]))
+    sleeps = int(status(capped.pid, "voluntary_ctxt_switches"))
+    with socket.create_connection(("127.0.0.1", capped.port)):
+        capped.wait_for("cannot accept it yet")
+        wait_until(lambda: int(status(capped.pid, "voluntary_ctxt_switches")) > sleeps + 5,
+                   "gatord to sleep between its tries")
+    resource.prlimit(capped.pid, resource.RLIMIT_NOFILE, usual)
+    with Host(capped.port) as host:
+        assert host.request("defaults").tag == "configurations"
 
 
 def test_a_dead_host_is_noticed(gatord):

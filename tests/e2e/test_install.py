@@ -8,6 +8,7 @@ import pytest
 
 from tests.lib.paths import ROOT
 from tests.lib.process import run
+from tests.lib.ssh_target import SshTarget
 from tests.lib.tools import Gator
 
 AGENT = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
@@ -32,6 +33,13 @@ def test_records_and_reports(prefix, program, tmp_path):
     assert "sixty" in gator("report", "x.apc").stdout
     assert "<html" in (tmp_path / "x.html").read_text()
     assert "gatord" in run([prefix / f"lib/gator/agents/{AGENT}/gatord", "--version"]).stdout
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root for a mount namespace")
+def test_ssh_finds_the_static_agent(prefix, program, tmp_path):
+    with SshTarget(tmp_path, [program("split", link="static")]) as target:
+        gator = Gator(prefix / "bin/gator", cwd=tmp_path, env=target.environment)
+        assert "sixty" in gator("record", target.address, "--", "split", 300).stdout
 
 
 @pytest.mark.parametrize("page, option", [

@@ -2,6 +2,7 @@
 """`gator serve`, with Prometheus and Go's pprof."""
 
 import json
+import os
 import signal
 import socket
 import stat
@@ -118,6 +119,26 @@ def test_names_from_a_target_stay_text(tmp_path):
         wait_until(lambda: serve.values("gator_events_total") == [7], "the counter")
         assert len(serve.values("gator_target_up")) == 1
         check_metrics(serve)
+
+
+def test_what_a_killed_serve_left_in_the_cache_is_removed(gatord, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+    def folders():
+        return set(tmp_path.glob("gator/.gator-*"))
+
+    with Stage() as stage, Serve(tmp_path, gatord().address, "-i", stage.pid) as lasting:
+        lasting.wait_for(" is up")
+        in_use = folders()
+        with Serve(tmp_path, gatord().address, "-i", stage.pid) as killed:
+            killed.wait_for(" is up")
+            killed.process.kill()
+        (left,) = folders() - in_use
+        for folder in folders():
+            os.utime(folder, (0, 0))
+        with Serve(tmp_path, gatord().address, "-i", stage.pid) as later:
+            later.wait_for(" is up")
+        assert folders() == in_use and not left.exists()
 
 
 def test_always_wants_the_token(tmp_path):

@@ -32,6 +32,20 @@ exec dropbear -F -E -s -r key -P "$1/pid" -p "127.0.0.1:$2"
 """
 
 
+def make_keys(folder: Path) -> dict[str, str]:
+    """Makes a server's `key` and a client's `id`. Returns an environment whose ssh uses that."""
+    run(["dropbearkey", "-t", "ed25519", "-f", folder / "key"])
+    run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "id"])
+    (folder / "config").write_text(
+        f"IdentityFile {folder}/id\nIdentitiesOnly yes\nUserKnownHostsFile {folder}/hosts\n"
+        "StrictHostKeyChecking accept-new\nBatchMode yes\nRequestTTY force\n")
+    (folder / "path").mkdir()
+    wrapper = folder / "path/ssh"
+    wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/config "$@"\n')
+    wrapper.chmod(0o755)
+    return {**os.environ, "PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
+
+
 class SshTarget(Background):
     """shm is the mount option of /dev/shm. With "noexec", no writable place can run a file."""
 
@@ -61,8 +75,7 @@ class SshTarget(Background):
 
     def _make_account(self) -> None:
         folder = self.folder
-        run(["dropbearkey", "-t", "ed25519", "-f", folder / "key"])
-        run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "id"])
+        self.environment = make_keys(folder)
         (folder / "login").write_text(
             f"echo Welcome\nPATH=/bin exec {shutil.which('chroot')} {self.root} "
             '/bin/sh -c "$SSH_ORIGINAL_COMMAND"\n')
@@ -70,14 +83,6 @@ class SshTarget(Background):
         (folder / ".ssh/authorized_keys").write_text(
             f'command="exec sh {folder}/login" {(folder / "id.pub").read_text()}')
         (folder / "passwd").write_text(f"root:x:0:0::{folder}:/bin/sh\n")
-        (folder / "config").write_text(
-            f"IdentityFile {folder}/id\nIdentitiesOnly yes\nUserKnownHostsFile {folder}/hosts\n"
-            "StrictHostKeyChecking accept-new\nBatchMode yes\nRequestTTY force\n")
-        (folder / "path").mkdir()
-        wrapper = folder / "path/ssh"
-        wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/config "$@"\n')
-        wrapper.chmod(0o755)
-        self.environment = {**os.environ, "PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
 
     def _listens(self) -> bool:
         assert self.process.poll() is None, self.output

@@ -6,6 +6,7 @@ import subprocess
 import urllib.error
 import urllib.request
 from pathlib import Path
+from typing import Any
 
 from tests.lib import programs
 from tests.lib.paths import GATOR
@@ -43,8 +44,8 @@ class Stage(Background):
 
 
 class Live(Background):
-    def __init__(self, *arguments: object) -> None:
-        super().__init__([GATOR, "live", *arguments])
+    def __init__(self, *arguments: object, **options: Any) -> None:
+        super().__init__([GATOR, "live", *arguments], **options)
         self.wait_for("?token=")
         self.address: str = re.findall(r"http://\S+", self.output)[0]
 
@@ -53,10 +54,10 @@ class Live(Background):
 
 
 class Serve(Background):
-    def __init__(self, folder: Path, *arguments: object) -> None:
+    def __init__(self, folder: Path, *arguments: object, **options: Any) -> None:
         self.token_file = folder / "token"
         super().__init__([GATOR, "serve", "--listen", 0, "--token-file", self.token_file,
-                          *arguments])
+                          *arguments], **options)
         self.wait_for("serving ")
         self.host: str = re.findall(r"http://([^/]+)", self.output)[0]
         self.token = self.token_file.read_text().strip()
