@@ -79,6 +79,11 @@ void gator_stacks_free(struct gator_stacks *stacks)
 	g_free(stacks);
 }
 
+static uint64_t image_key(const struct gator_image *image)
+{
+	return (uint64_t)image->pid << 32 | (uint32_t)image->cookie;
+}
+
 static uint32_t image_of(struct gator_store *store, int32_t cookie, uint32_t pid)
 {
 	struct gator_image image = { .name = "", .cookie = cookie };
@@ -89,8 +94,7 @@ static uint32_t image_of(struct gator_store *store, int32_t cookie, uint32_t pid
 	} else if (cookie == GATOR_COOKIE_KERNEL) {
 		image.kind = GATOR_IMAGE_KERNEL;
 	}
-	return gator_intern(&store->stacks->images, store->model.images,
-			    (uint64_t)image.pid << 32 | (uint32_t)cookie, &image);
+	return gator_intern(&store->stacks->images, store->model.images, image_key(&image), &image);
 }
 
 void gator_stacks_name(struct gator_store *store, int32_t cookie, struct gator_span name)
@@ -244,6 +248,29 @@ uint32_t gator_stacks_read(struct gator_store *store, uint32_t pid, struct gator
 	return intern(store->stacks, store->model.entries, &leaf);
 }
 
+/* Each process has an image for its anonymous memory, which goes with its last entry. */
+static void collect_images(struct gator_stacks *stacks, struct gator_model *model)
+{
+	g_autoptr(GArray) old = g_array_copy(model->images);
+	struct gator_entry *entries = (struct gator_entry *)model->entries->data;
+
+	gator_table_clear(&stacks->images);
+	g_array_set_size(model->images, 0);
+	for (size_t i = 0; i < old->len; i++) {
+		const struct gator_image *image = gator_array_at(old, struct gator_image, i);
+
+		if (image->kind != GATOR_IMAGE_ANONYMOUS)
+			gator_intern(&stacks->images, model->images, image_key(image), image);
+	}
+	for (size_t i = 1; i < model->entries->len; i++) {
+		const struct gator_image *image =
+			gator_array_at(old, struct gator_image, entries[i].image);
+
+		entries[i].image =
+			gator_intern(&stacks->images, model->images, image_key(image), image);
+	}
+}
+
 void gator_stacks_collect(struct gator_store *store)
 {
 	struct gator_model *model = &store->model;
@@ -282,6 +309,7 @@ void gator_stacks_collect(struct gator_store *store)
 	}
 
 	g_array_set_size(model->entries, kept);
+	collect_images(stacks, model);
 	rehash(stacks, model->entries);
 	for (size_t i = 0; i < RECENT; i++)
 		stacks->recent[i].count = 0;

@@ -124,6 +124,30 @@ START_TEST(a_window_stays_right_and_bounded)
 }
 END_TEST
 
+START_TEST(the_anonymous_memory_of_old_processes_is_forgotten)
+{
+	struct stream stream = { 0 };
+
+	begin(&stream);
+	for (int64_t pid = 1; pid <= 20 * WINDOW; pid++) {
+		SEND(&stream, NULL, GATOR_FRAME_BACKTRACE, 0, pid * MS, -1, pid, pid, -1, pid,
+		     GATOR_COOKIE_END);
+		if (pid % WINDOW == 0)
+			gator_model_drop(stream.model, (pid - WINDOW) * MS);
+	}
+	ck_assert_uint_lt(stream.model->images->len, 4 * WINDOW);
+	for (uint32_t i = 1; i < stream.model->entries->len; i++) {
+		const struct gator_entry *entry =
+			gator_array_at(stream.model->entries, struct gator_entry, i);
+
+		ck_assert_uint_eq(
+			g_array_index(stream.model->images, struct gator_image, entry->image).pid,
+			entry->offset);
+	}
+	gator_model_free(stream.model);
+}
+END_TEST
+
 START_TEST(a_late_name_reaches_the_symbols)
 {
 	struct stream stream = { 0 };
@@ -193,6 +217,7 @@ Suite *test_suite(void)
 
 	tcase_set_timeout(cases, 120);
 	tcase_add_test(cases, a_window_stays_right_and_bounded);
+	tcase_add_test(cases, the_anonymous_memory_of_old_processes_is_forgotten);
 	tcase_add_test(cases, a_late_name_reaches_the_symbols);
 	tcase_add_test(cases, a_file_cut_anywhere_gives_its_whole_frames);
 	suite_add_tcase(suite, cases);
