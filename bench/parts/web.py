@@ -15,6 +15,7 @@ from tests.lib import replay
 from tests.lib.board import Board
 from tests.lib.browser import Browser
 from tests.lib.made_capture import MS, MadeCapture, pack
+from tests.lib.observe import cpu_seconds, peak_memory, status
 from tests.lib.paths import GATOR
 from tests.lib.process import wait_until
 from tests.lib.programs import build
@@ -24,6 +25,8 @@ CPUS = 4
 TICKS = 600_000
 TARGETS = 100
 TAPE_SECONDS = 60
+RATE = 1009
+WINDOW = 30
 
 # The median time in milliseconds from a change of the view until it has been drawn.
 STEPS = """
@@ -117,18 +120,9 @@ def live(bench: Bench) -> Iterator[Row]:
     yield Row("live: the same, worst of 20", max(lags), target=500)
 
 
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def peak_bytes(pid: int) -> int:
-    return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
-
-
 def resident_mb(pid: int) -> float:
     """Without mapped files, which the kernel takes back at will."""
-    return int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]) / 1000
+    return int(status(pid, "RssAnon").split()[0]) * 1024 / 1e6
 
 
 def live_for_an_hour(bench: Bench) -> Iterator[Row]:
@@ -166,10 +160,15 @@ def tape_a_board(bench: Bench) -> tuple[replay.Tape, int]:
 
 def serve(bench: Bench) -> Iterator[Row]:
     tape, samples = tape_a_board(bench)
-    yield Row("serve: samples a second from each target", samples / TAPE_SECONDS)
+    # The emulator misses some periods. A faster tape and a longer window make up for them.
+    seconds = samples / (CPUS * RATE)
+    pace = TAPE_SECONDS / seconds
+    tape.responses = [(when / pace, code, body) for when, code, body in tape.responses]
+    yield Row("serve: pace of the tape, for 1 kHz on every CPU", pace)
     yield Row("serve: bytes a second from each target",
-              sum(len(body) for _, _, body in tape.responses) / TAPE_SECONDS)
-    with replay.Players(tape, TARGETS) as players, Serve(bench.scratch, *players.addresses) as server:
+              sum(len(body) for _, _, body in tape.responses) / seconds)
+    with (replay.Players(tape, TARGETS) as players,
+          Serve(bench.scratch, "--window", round(WINDOW * pace), *players.addresses) as server):
         for thread in os.listdir(f"/proc/{server.pid}/task"):
             os.sched_setaffinity(int(thread), {max(os.sched_getaffinity(0))})
         scrapes = []
@@ -182,11 +181,11 @@ def serve(bench: Bench) -> Iterator[Row]:
         arrived = sum(server.values("gator_samples_total"))
         if sum(server.values("gator_captures_total")) != TARGETS:
             raise Unfair(f"a target was lost:\n{server.output}")
-        cpu, memory = cpu_seconds(server.pid), peak_bytes(server.pid)
+        cpu, memory = cpu_seconds(server.pid), peak_memory(server.pid)
     yield Row(f"serve: samples of {TARGETS} targets that did not arrive",
               abs(TARGETS * samples - arrived), target=0)
-    yield Row(f"serve: % of one core for {TARGETS} targets", 100 * cpu / TAPE_SECONDS, target=100)
-    yield Row("serve: ms of CPU a second for each target", 1000 * cpu / TAPE_SECONDS / TARGETS)
+    yield Row(f"serve: % of one core for {TARGETS} targets", 100 * cpu / seconds, target=100)
+    yield Row("serve: ms of CPU a second for each target", 1000 * cpu / seconds / TARGETS)
     yield Row("serve: megabytes for each target", memory / 1e6 / TARGETS)
     yield Row("serve: ms for a scrape", statistics.median(scrapes))
 

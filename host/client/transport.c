@@ -97,6 +97,20 @@ static gboolean release(void *data)
 	return G_SOURCE_REMOVE;
 }
 
+static char *explain(const GError *failure, const char *host)
+{
+	g_autofree char *program = g_find_program_in_path(host);
+
+	if (failure->domain != G_RESOLVER_ERROR)
+		return g_strdup_printf("%s\nStart gatord there, with --allow for this machine's "
+				       "address, or use ssh://%s, which needs neither.",
+				       failure->message, host);
+	if (program || g_file_test(host, G_FILE_TEST_IS_REGULAR))
+		return g_strdup_printf("%s\nIf that is a command, it goes after '--'.",
+				       failure->message);
+	return g_strdup(failure->message);
+}
+
 static void on_connected(GObject *source, GAsyncResult *result, void *data)
 {
 	struct gator_transport *transport = data;
@@ -112,12 +126,8 @@ static void on_connected(GObject *source, GAsyncResult *result, void *data)
 		transport->connection = g_steal_pointer(&connection);
 		transport->events->opened(transport->context, g_socket_get_fd(socket), NULL);
 	} else if (!transport->closing) {
-		cause = g_strdup_printf("%s\nStart gatord there, with --allow for this machine's "
-					"address, or use ssh://%s, which needs neither.",
-					failure->message, transport->target.host);
-		transport->events->opened(transport->context, -ECONNREFUSED,
-					  failure->domain == G_RESOLVER_ERROR ? failure->message :
-										cause);
+		cause = explain(failure, transport->target.host);
+		transport->events->opened(transport->context, -ECONNREFUSED, cause);
 	}
 	release(transport);
 }

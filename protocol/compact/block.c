@@ -10,9 +10,11 @@
  * A Huffman code costs some 25 bytes and 20,000 instructions. A column that is short, or holds a
  * small share of the symbols, shares the code of the next.
  */
-#define OWN_CODE_MIN 64
+#define OWN_CODE_MIN 128
 #define OWN_CODE_SHARE 24
 #define RUN_PROBES 32
+#define RUN_COLUMN_MIN (2 * RUN_PROBES)
+#define SMALL_BLOCK 2048
 
 int gator_packer_init(struct gator_packer *packer)
 {
@@ -36,14 +38,14 @@ static size_t column_size(const struct gator_columns *columns, unsigned int colu
 }
 
 /* Huffman codes spend a bit on each symbol, which run lengths beat where few symbols differ. */
-static int choose_strategy(const uint8_t *symbols, size_t size)
+static bool has_runs(const uint8_t *symbols, size_t size)
 {
 	size_t step = size / RUN_PROBES;
 	unsigned int changes = 0;
 
 	for (size_t i = 0; i < RUN_PROBES; i++)
 		changes += symbols[i * step] != symbols[i * step + 1];
-	return changes <= RUN_PROBES / 8 ? Z_RLE : Z_HUFFMAN_ONLY;
+	return changes <= RUN_PROBES / 8;
 }
 
 static bool deflate_column(z_stream *stream, const struct gator_columns *columns,
@@ -56,35 +58,39 @@ static bool deflate_column(z_stream *stream, const struct gator_columns *columns
 
 static bool deflate_symbols(z_stream *stream, const struct gator_columns *columns)
 {
-	int strategy = Z_HUFFMAN_ONLY;
-	size_t waiting = 0; /* symbols under the present code */
-	size_t least = 0;
+	size_t total = 0;
+	size_t waiting = 0; /* symbols under the present code, but for those in runs */
+	size_t least;
+	bool small;
+	int strategy;
 
 	for (unsigned int column = 0; column < COLUMN_TEXT; column++)
-		least += column_size(columns, column);
-	if (!least)
+		total += column_size(columns, column);
+	if (!total)
 		return true;
-	least = least / OWN_CODE_SHARE > OWN_CODE_MIN ? least / OWN_CODE_SHARE : OWN_CODE_MIN;
+	least = total / OWN_CODE_SHARE > OWN_CODE_MIN ? total / OWN_CODE_SHARE : OWN_CODE_MIN;
+	/* A change of strategy starts a new code, which a small block cannot afford. */
+	small = total < SMALL_BLOCK;
+	strategy = small ? Z_RLE : Z_HUFFMAN_ONLY;
 
 	deflateReset(stream);
 	for (unsigned int column = 0; column < COLUMN_TEXT; column++) {
 		size_t size = column_size(columns, column);
-		int best;
+		bool runs = size >= RUN_COLUMN_MIN && has_runs(columns->start[column], size);
 
 		if (!size)
 			continue;
-		best = size >= least ? choose_strategy(columns->start[column], size) : strategy;
-		/* Runs are few, so neighbouring columns of them share a code. */
-		if (waiting >= least && (strategy != Z_RLE || best != Z_RLE)) {
+		if (waiting >= least && !runs) {
 			if (deflate(stream, Z_BLOCK) != Z_OK)
 				return false;
 			waiting = 0;
 		}
-		strategy = best;
+		if (!small && size >= least)
+			strategy = runs ? Z_RLE : Z_HUFFMAN_ONLY;
 		if (deflateParams(stream, 1, strategy) != Z_OK ||
 		    !deflate_column(stream, columns, column, Z_NO_FLUSH))
 			return false;
-		waiting += size;
+		waiting = runs && !small ? 0 : waiting + (runs ? 0 : size);
 	}
 	return deflate(stream, Z_FINISH) == Z_STREAM_END;
 }
