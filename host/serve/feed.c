@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "host/serve/feed.h"
 
+#include <malloc.h>
+
+#define OWN_MAPPING_MIN (256 << 10)
 /* A target whose time stands still would otherwise fill the memory. */
 #define UNTRIMMED_MAX (256U << 20)
 
@@ -70,6 +73,9 @@ static int advance(struct gator_observer *observer, int64_t time, bool fetching,
 
 void gator_feed_init(struct gator_feed *feed, void (*advanced)(struct gator_feed *feed))
 {
+	/* Left to itself the threshold rises, and large blocks that come and go leave the heap in
+	 * holes. */
+	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_MIN);
 	*feed = (struct gator_feed){
 		.observer = { .begin = begin, .frame = take_frame, .advance = advance },
 		.advanced = advanced,
