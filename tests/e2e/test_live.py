@@ -16,12 +16,12 @@ from tests.lib.watching import Live, Stage, fetch
 
 @pytest.fixture(scope="module", autouse=True)
 def own_network():
-    """Only one agent in a network namespace can take annotations."""
+    """Only one agent in a network namespace can take annotations. Yields whether ours is sure to."""
     with contextlib.ExitStack() as stack:
         if os.geteuid() == 0:
             stack.enter_context(network.inside(None))
             network.ip("link set lo up")
-        yield
+        yield os.geteuid() == 0
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def latest(page):
     return page.evaluate("return view.store.to")
 
 
-def test_follows_a_capture(page, gator, gatord, tmp_path):
+def test_follows_a_capture(page, gator, gatord, tmp_path, own_network):
     capture = tmp_path / "live.apc"
     with Stage() as stage, Live(gatord().address, "-i", stage.pid, "-C", "page-faults",
                                 "-o", capture) as live:
@@ -44,7 +44,9 @@ def test_follows_a_capture(page, gator, gatord, tmp_path):
         page.expect("#flame", "company")
 
         stage.cue("curtain </script><b>")
-        wait_until(lambda: page.texts("canvas[aria-label='curtain </script><b>']"), "the marker")
+        if own_network:
+            wait_until(lambda: page.texts("canvas[aria-label='curtain </script><b>']"),
+                       "the marker")
         wait_until(lambda: "k/s" in page.text(".peak"), "the chart to show the page faults")
 
         page.press("+" * 8)
