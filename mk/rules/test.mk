@@ -42,8 +42,8 @@ $(DRIVER_TESTS:%.c=build/san/%.o) $(DRIVER_TESTS:%=build/lint/%.ok): BASE_CPPFLA
 
 empty :=
 comma := ,
-# The checkers distort shares and totals, so only the tests that judge the kernel's health run there.
-DEBUG_KERNEL_TESTS ?= tests/board/test_module_stress.py -k withstands
+DEBUG_KERNEL_TESTS ?= $(patsubst %,tests/board/test_%.py,module_stress gatorfs pmu trace unwind) \
+	-m 'not exact and not lengthy'
 TEST_BOARDS := arm64 arm64-rt armhf
 
 # $(call run_tests,BOARDS,GOALS,PYTEST-ARGUMENTS). Building first leaves the workers only tests.

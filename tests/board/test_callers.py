@@ -13,7 +13,7 @@ DEPTH = 3
 
 @pytest.mark.parametrize("source", ["module", "perf"])
 def test_short_functions(board, gator, source):
-    frameless = [] if board.name == "armhf" else ["-momit-leaf-frame-pointer"]
+    frameless = [] if board.kind == "armhf" else ["-momit-leaf-frame-pointer"]
     boot = board.run(("insmod /gator.ko\n" if source == "module" else "") +
                      f"gatord --source {source} -r high -o x.apc -A ./short_calls 2",
                      [board.program("short_calls", flags=frameless)], icount=True)

@@ -141,6 +141,7 @@ def test_a_library_that_replaces_another_of_its_size_gets_its_own_samples(counts
 
 
 @pytest.mark.boards(*COUNTING)
+@pytest.mark.exact
 def test_instruction_total_is_within_one_percent(counts, gator):
     assert gator.info(counts.folder / "total")["totals"]["instructions"] == pytest.approx(1e9, 0.01)
 

@@ -38,7 +38,7 @@ def exact(board, gator):
         perf system -r 10000 -S yes -C cycles,instructions -A sh -c 'sleep 0.2; ./split 100'
         transfer perf
     """
-    if board.name in WITH_PMU:
+    if board.kind in WITH_PMU:
         script += """
         prefix=$(gatord -R counters.xml | sed -n 's/.*name="\\(.*\\)_ccnt".*/\\1/p' | head -n 1)
         six=$(for slot in 0 1 2 3 4 5; do echo "${prefix}_cnt$slot:8"; done | paste -sd ,)

@@ -32,6 +32,7 @@ def direct(board):
 
 @pytest.mark.essential
 @pytest.mark.boards(*COUNTING)
+@pytest.mark.exact
 def test_registers_count_where_the_kernel_has_no_pmu(direct, gator):
     totals = gator.info(direct.folder / "total")["totals"]
     assert totals["instructions"] == pytest.approx(1e9, rel=0.01)
@@ -95,6 +96,7 @@ def test_tracepoints_software_events_and_interrupts_count(shared, gator):
 
 @pytest.mark.lengthy
 @pytest.mark.boards("arm64")
+@pytest.mark.exact
 def test_perf_stat_beside_us_is_right_and_so_are_we(board, gator):
     boot = shell(board, """
         load

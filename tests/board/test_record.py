@@ -13,7 +13,7 @@ def record(board, gator, tmp_path_factory):
     """Records a command on a board whose gatord has loaded the module itself."""
     programs = ["split", "known_loop", board.program("split_dlopen", "pie"),
                 board.program("split_library", "shared")]
-    if board.name in ARM64:
+    if board.kind in ARM64:
         programs.append(type(board)("armhf", board.scratch).program("deep"))
     with board.serve(programs, "cp * /tmp; insmod /kernel_chain.ko", "--allow-command -m /gator.ko",
                      "! grep '^gator ' /proc/modules || exit 1", icount=True, libc=True,

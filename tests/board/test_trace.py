@@ -194,7 +194,7 @@ def replay(bench, name, *parameters):
     ("juno", "perf", ("--trace", "snapshot", "--trace-pmu", "replay")),
     ("tc2", "module", ("--trace", "--trace-pmu", "replay/cycacc,timestamp"))])
 def test_the_kernel_drives_the_units(aux, board, gator, tmp_path, name, source, arguments):
-    hw_id = board.name == "arm64-6.12"
+    hw_id = board.kind == "arm64-6.12"
     replay(aux, name, "windows=0,65536", f"hw_id={int(hw_id)}")
     capture = aux.record("--source", source, *arguments, script="""
         sleep 1; cat /dev/gator/coresight/trace_id/3""")

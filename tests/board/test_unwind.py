@@ -24,19 +24,19 @@ def record(board, tmp_path_factory):
     """The board has stripped programs; the sysroot has their debug files under other names."""
     scratch = tmp_path_factory.mktemp("unwind")
     (scratch / "mnt/.debug").mkdir(parents=True)
-    builds = {"chain": (board.name, "pie", THUMB if board.name == "armhf" else NO_FRAME_POINTERS)}
-    if board.name == "arm64":
+    builds = {"chain": (board.name, "pie", THUMB if board.kind == "armhf" else NO_FRAME_POINTERS)}
+    if board.kind == "arm64":
         builds["signed"] = ("arm64", "static", [*NO_FRAME_POINTERS, "-mbranch-protection=pac-ret"])
         builds["framed"] = ("arm64", "pie", ["-momit-leaf-frame-pointer"])
         builds["compat"] = ("armhf", "static", THUMB)
-    if board.name == "armhf":
+    if board.kind == "armhf":
         builds["exidx"] = ("armhf", "static", [*THUMB, "-g0"])
         builds["bare"] = ("armhf", "pie", [*THUMB, "-g0"])
     for name, (target, link, flags) in builds.items():
         built = build("chain_cxx" if name == "exidx" else "chain", target, link, flags)
         run([f"{TOOLCHAINS[target]}-strip", built, "-o", scratch / name])
         shutil.copy(built, scratch / "mnt/.debug" / name)
-    options = {"cpu": "max,pauth-impdef=on"} if board.name == "arm64" else {}
+    options = {"cpu": "max,pauth-impdef=on"} if board.kind == "arm64" else {}
 
     with board.serve([scratch / name for name in builds], before=TUNNEL, libc=True,
                      arguments="--allow-command -p 8081", **options) as boot:

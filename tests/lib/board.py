@@ -45,6 +45,7 @@ class Board:
 
     def __init__(self, name: str, scratch: Path) -> None:
         self.name = name
+        self.kind = name.removesuffix("-debug")  # the ordinary board that it is like
         self.scratch = scratch
 
     def program(self, name: str, link: str | None = None, flags: Sequence[str] = ()) -> Path:
