@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Records a command on this machine with gatord or perf, and measures the recorder from outside."""
 
+import contextlib
 import os
 import re
 import socket
@@ -12,12 +13,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.frame import PERF_RECORD, perf_samples
+from bench.frame import PERF_RECORD, Unfair, perf_samples
 from tests.lib.paths import BUILD
 from tests.lib.tools import Gator, Gatord
 
 END_MARKER = b"\x03\0\0\0\0"
 POLL_S = 0.05
+PERF_TRIES = 4
 
 
 @dataclass
@@ -93,16 +95,23 @@ class Watch:
 
 
 def with_perf(work: Work, rate: int, *flags: str) -> Recording:
+    """Now and then perf falls behind and loses samples. Such a run is made again."""
+    for _ in range(PERF_TRIES - 1):
+        with contextlib.suppress(Unfair):
+            return with_perf_once(work, rate, *flags)
+    return with_perf_once(work, rate, *flags)
+
+
+def with_perf_once(work: Work, rate: int, *flags: str) -> Recording:
     data = work.scratch / "perf.data"
+    data.unlink(missing_ok=True)
     words = [*PERF_RECORD, *flags, "-e", "cpu-clock", "-F", str(rate), "-o", str(data), "--"]
     with subprocess.Popen(words + work.words()) as perf:
         watch = Watch(perf.pid)
         os.waitid(os.P_PID, perf.pid, os.WEXITED | os.WNOWAIT)
         watch.stop()
     assert perf.returncode == 0, f"perf or {work.command[0]} failed"
-    recording = watch.recording(work, data.stat().st_size, perf_samples(data))
-    data.unlink()
-    return recording
+    return watch.recording(work, data.stat().st_size, perf_samples(data))
 
 
 def copy(source: socket.socket, sink: socket.socket) -> None:
