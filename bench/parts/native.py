@@ -32,10 +32,9 @@ WORKLOADS: dict[str, Callable[[], Sequence[object]]] = {
 
 
 def compare(bench: Bench, command: Sequence[object], rate: int,
-            plain: bool = False, flags: Sequence[str] = ()) -> dict[str, list[Recording]]:
+            plain: bool = False) -> dict[str, list[Recording]]:
     work = Work(command, SECONDS, bench.scratch)
-    sides = {"gator": lambda: with_gator(work, rate),
-             "zstd": lambda: with_perf(work, rate, "-z", *flags)}
+    sides = {"gator": lambda: with_gator(work, rate), "zstd": lambda: with_perf(work, rate, "-z")}
     if plain:
         sides["plain"] = lambda: with_perf(work, rate)
     run(Work(command, 1, bench.scratch).words())  # so that its files are in memory
@@ -100,10 +99,10 @@ def endless(bench: Bench) -> Iterator[Row]:
 def crowd(bench: Bench) -> Iterator[Row]:
     costs = []
     for count in (1, 5000):
-        # With its usual ring, perf loses records while the crowd is being made.
-        results = compare(bench, [build("crowd"), ENDLESS, count, count], RATE, flags=["-m", "16M"])
-        costs.append(row(f"agent CPU, ns a sample; threads and mappings: {count:,}", results,
-                         steady_ns_a_sample))
+        work = Work([build("crowd"), ENDLESS, count, count], SECONDS, bench.scratch)
+        recordings = [with_gator(work, RATE) for _ in range(bench.rounds)]
+        costs.append(Row(f"agent CPU, ns a sample; threads and mappings: {count:,}",
+                         median(recordings, steady_ns_a_sample)))
         yield costs[-1]
     yield Row("the second over the first", costs[1].gator / costs[0].gator, target=1.25)
 

@@ -7,7 +7,7 @@
 #define MEMORY_LEVEL 6
 #define TEXT_LEVEL 3
 /*
- * A Huffman code costs some 25 bytes and 20,000 instructions. A column that is short, or holds a
+ * A Huffman code costs some 25 bytes and 14,000 instructions. A column that is short, or holds a
  * small share of the symbols, shares the code of the next.
  */
 #define OWN_CODE_MIN 128
