@@ -198,8 +198,11 @@ bool gator_images_note(struct gator_images *images, const struct gator_mapping *
 
 	if (is_new)
 		image = add_image(images, device, mapping->inode);
-	if (!image || image->inode != mapping->inode || mapping->head.time < image->time)
+	if (!image || image->inode != mapping->inode)
 		return false;
+	/* A later mapping, on a CPU that was read first, may have found the change already. */
+	if (mapping->head.time < image->time)
+		return image->asked && !image->answered;
 	if (!image->path || strcmp(image->path, mapping->path) != 0) {
 		free(image->path);
 		image->path = strdup(mapping->path);

@@ -82,7 +82,8 @@ static inline struct frame_link load_user_link(unsigned long fp)
 	return link;
 }
 
-static noinline u32 walk_compat(struct pt_regs *regs, struct gator_sample *sample, u64 *frames, u32 limit)
+static noinline u32 walk_compat(struct pt_regs *regs, struct gator_sample *sample, u64 *frames,
+				u32 limit)
 {
 	struct gator_aarch32_registers registers = {
 		.pc = regs->pc,
