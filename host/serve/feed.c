@@ -73,8 +73,7 @@ static int advance(struct gator_observer *observer, int64_t time, bool fetching,
 
 void gator_feed_init(struct gator_feed *feed, void (*advanced)(struct gator_feed *feed))
 {
-	/* Left to itself the threshold rises, and large blocks that come and go leave the heap in
-	 * holes. */
+	/* Unless fixed, this rises, and large blocks that come and go leave holes in the heap. */
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_MIN);
 	*feed = (struct gator_feed){
 		.observer = { .begin = begin, .frame = take_frame, .advance = advance },
