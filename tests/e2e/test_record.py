@@ -12,6 +12,7 @@ import threading
 
 import pytest
 
+from tests.lib import network
 from tests.lib.process import Background, free_port, run
 from tests.lib.recording import (AWKWARD_WORDS, ENDLESS, Relay, descendants, totals,
                                  wait_for_samples, wait_until_gone)
@@ -81,6 +82,13 @@ def test_a_capture_is_replaced_only_by_force_and_a_start_that_works(gator, captu
 def test_wrong_usage_is_named(gator, tmp_path, arguments, message):
     assert message in gator("record", *arguments, status=2, cwd=tmp_path).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_command_in_place_of_the_target_is_pointed_out(gator, tmp_path):
+    (tmp_path / "app").touch()
+    with network.inside(None):  # where no name server can be reached
+        assert "after '--'" in gator("record", "app", status=1, cwd=tmp_path).stderr
+        assert "after '--'" not in gator("record", "no-board", status=1, cwd=tmp_path).stderr
 
 
 @pytest.mark.parametrize("flag", [["-k"], ["-k", "yes"], ["--exclude-kernel=Y"]])
