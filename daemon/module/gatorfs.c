@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/module/gatorfs.h"
 
-#include "protocol/gatorfs.h"
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,6 +9,8 @@
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "protocol/gatorfs.h"
 
 static bool is_mounted(void)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/module/settings.h"
 
-#include "protocol/gatorfs.h"
-
 #include <inttypes.h>
+
+#include "protocol/gatorfs.h"
 
 #define STAND_IN_RATE 1009
 #define PATH_SIZE (GATOR_NAME_SIZE + 32)

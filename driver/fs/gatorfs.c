@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "driver/fs/gatorfs.h"
 
-#include "protocol/gatorfs.h"
-
 #include <linux/fs_context.h>
 #include <linux/slab.h>
+
+#include "protocol/gatorfs.h"
 
 #define NAME_SIZE 48
 #define NUMBER_SIZE 50

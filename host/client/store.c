@@ -97,7 +97,7 @@ void gator_store_keep(struct gator_apc *apc, const struct gator_wanted *wanted)
 		unlink(part);
 }
 
-char *gator_store_scratch(void)
+void gator_store_sweep(void)
 {
 	g_autofree char *folder = cache_path(NULL);
 	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
@@ -109,6 +109,12 @@ char *gator_store_scratch(void)
 		if (g_str_has_prefix(name, GATOR_APC_HIDDEN))
 			gator_apc_remove_abandoned(path);
 	}
+}
+
+char *gator_store_scratch(void)
+{
+	g_autofree char *folder = cache_path(NULL);
+
 	g_mkdir_with_parents(folder, 0700);
 	return cache_path("running");
 }

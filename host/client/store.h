@@ -15,11 +15,10 @@ int gator_store_supply(struct gator_apc *apc, const char *sysroot,
 /* Adds a file that the capture has just got to the cache. */
 void gator_store_keep(struct gator_apc *apc, const struct gator_wanted *wanted);
 
-/*
- * Returns a path in the cache, for g_free(), for a capture that is never committed. Removes those
- * that a killed gator has left.
- */
+/* Returns a path in the cache, for g_free(), for a capture that is never committed. */
 char *gator_store_scratch(void);
+/* Removes those that a killed gator has left. */
+void gator_store_sweep(void);
 
 /* Removes the files that were used longest ago, until the cache is within its limit. */
 void gator_store_trim(void);

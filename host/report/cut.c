@@ -13,10 +13,8 @@ struct ending {
 
 static int heaviest_first(const void *a, const void *b)
 {
-	int64_t first = ((const struct ending *)a)->weight;
-	int64_t second = ((const struct ending *)b)->weight;
-
-	return (first < second) - (first > second);
+	return GATOR_COMPARE(((const struct ending *)b)->weight,
+			     ((const struct ending *)a)->weight);
 }
 
 /* Adds each cut stack to the entry of @endings for its outermost library. Returns their sum. */

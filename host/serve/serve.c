@@ -5,6 +5,7 @@
 
 #include "host/cli.h"
 #include "host/client/options.h"
+#include "host/client/store.h"
 #include "host/commands.h"
 #include "host/serve/endpoints.h"
 #include "host/serve/feed.h"
@@ -82,6 +83,7 @@ static void open_posts(struct serve *serve)
 
 	endpoints->count = g_strv_length(serve->targets.names);
 	endpoints->posts = g_new0(struct gator_post, endpoints->count);
+	gator_store_sweep();
 	for (size_t i = 0; i < endpoints->count; i++) {
 		struct gator_post *post = &endpoints->posts[i];
 

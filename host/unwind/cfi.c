@@ -137,7 +137,7 @@ bool gator_rule_from_cfi(const struct gator_search *search, const struct gator_s
 			 struct gator_rule *rule)
 {
 	g_autofree Dwarf_Frame *frame =
-		gator_object_frame(search, stop->object, stop->address - !stop->interrupted);
+		gator_object_frame(search, stop->object, gator_stop_inside(stop));
 	struct evaluation evaluation = { .stop = stop };
 	struct gator_place *caller = rule->caller;
 	Dwarf_Op *operations;

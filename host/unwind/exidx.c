@@ -160,7 +160,7 @@ bool gator_rule_from_exidx(const struct gator_stop *stop, struct gator_rule *rul
 	struct gator_place *places = rule->caller;
 
 	if (stop->object->machine != EM_ARM ||
-	    !open_program(&program, find_entry(stop->object, stop->address - !stop->interrupted)))
+	    !open_program(&program, find_entry(stop->object, gator_stop_inside(stop))))
 		return false;
 	gator_places_init(places);
 	for (unsigned int code; (code = next_byte(&program)) != FINISH;)

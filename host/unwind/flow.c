@@ -236,7 +236,7 @@ static struct gator_place first_sp(const struct gator_flow *flow)
 bool gator_rule_from_entry(const struct gator_stop *stop, struct gator_rule *rule)
 {
 	const struct gator_symbol *symbol =
-		gator_object_symbol(stop->object, stop->address - !stop->interrupted);
+		gator_object_symbol(stop->object, gator_stop_inside(stop));
 	struct search search = { .stop = stop, .to_stop = true, .steps = STEPS_MAX };
 	struct gator_flow flow = { .object = stop->object, .thumb = stop->thumb };
 	struct gator_place *caller = rule->caller;

@@ -99,7 +99,7 @@ static bool looks_like_thumb(const struct gator_stop *stop)
 
 static const struct gator_symbol *function_of(const struct gator_stop *stop)
 {
-	return gator_object_symbol(stop->object, stop->address - !stop->interrupted);
+	return gator_object_symbol(stop->object, gator_stop_inside(stop));
 }
 
 static bool starts_thread(const struct gator_stop *stop)

@@ -51,6 +51,12 @@ struct gator_stop {
 	bool thumb;
 };
 
+/* An address in the stop's own instruction: a return address may lie in the next function. */
+static inline uint64_t gator_stop_inside(const struct gator_stop *stop)
+{
+	return stop->address - !stop->interrupted;
+}
+
 static inline struct gator_place gator_place_value(enum gator_register base, int32_t offset)
 {
 	return (struct gator_place){ GATOR_PLACE_VALUE, base, offset };

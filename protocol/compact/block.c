@@ -90,7 +90,10 @@ static bool deflate_symbols(z_stream *stream, const struct gator_columns *column
 		if (deflateParams(stream, 1, strategy) != Z_OK ||
 		    !deflate_column(stream, columns, column, Z_NO_FLUSH))
 			return false;
-		waiting = runs && !small ? 0 : waiting + (runs ? 0 : size);
+		if (!runs)
+			waiting += size;
+		else if (!small)
+			waiting = 0;
 	}
 	return deflate(stream, Z_FINISH) == Z_STREAM_END;
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.lib.observe import cpu_seconds
 from tests.lib.process import Background, wait_until
 from tests.lib.shares import EXPECTED, busiest, split_shares
 
@@ -23,11 +24,6 @@ def record(user, *arguments):
 
 def assert_split(stacks):
     assert split_shares(stacks) == pytest.approx(EXPECTED, abs=3)
-
-
-def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")")[-1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 @pytest.mark.parametrize("script", [

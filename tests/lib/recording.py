@@ -7,6 +7,7 @@ import threading
 from collections import Counter
 from pathlib import Path
 
+from tests.lib.observe import is_alive
 from tests.lib.process import wait_until
 
 # Millions of instructions for `split` that no test waits out.
@@ -45,16 +46,9 @@ def descendants(pid: int) -> dict[int, str]:
     return found
 
 
-def is_running(pid: int) -> bool:
-    try:
-        return Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
-
-
 def wait_until_gone(pids) -> None:
     assert pids
-    wait_until(lambda: not any(map(is_running, pids)), f"the end of {pids}")
+    wait_until(lambda: not any(map(is_alive, pids)), f"the end of {pids}")
 
 
 class Relay:
