@@ -80,6 +80,18 @@ static void notice(struct gator_outlet *outlet, const char *text)
 		gator_log("%s", text);
 }
 
+/*
+ * Where the scheduler groups by session, a crowd of the command's threads would leave us one share
+ * in the crowd's, too little to keep the rings empty. The command has the terminal by now.
+ */
+static int leave_session(struct gator_outlet *outlet, struct gator_error *error)
+{
+	(void)outlet;
+	(void)error;
+	setsid();
+	return 0;
+}
+
 struct gator_connection *gator_connection_new(struct gator_target *target,
 					      struct gator_configuration *stored,
 					      const struct gator_link *link, unsigned int features)
@@ -180,6 +192,7 @@ static int start_capture(struct gator_connection *connection, struct gator_error
 		return gator_no_memory(error);
 	connection->outlet = (struct gator_outlet){
 		.sink = connection->pipeline.sink,
+		.started = foreground ? leave_session : NULL,
 		.notice = notice,
 		.launch = { .origin = &connection->target->origin,
 			    .foreground = foreground,

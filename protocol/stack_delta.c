@@ -24,8 +24,9 @@ enum value_code {
 /* What the reader has of one thread. Words below the stack pointer stay: calls often come back. */
 struct shadow {
 	uint32_t tid;
-	uint32_t layout; /* the writer's, like @origin and @seen */
-	uint64_t origin; /* where the process's arguments start; 0 if unknown */
+	uint32_t layout;    /* the writer's, like @origin and @seen */
+	uint64_t origin;    /* where the process's arguments start; 0 if unknown */
+	uint64_t low, high; /* the writer's: the words that it has touched, by their numbers */
 	uint64_t sp;
 	uint64_t end;
 	uint64_t slots[GATOR_STACK_WORDS];
@@ -185,8 +186,13 @@ static size_t count_frames(const struct writer *writer, struct shadow *shadow, s
 static void put_changes(struct writer *writer, struct shadow *shadow, size_t count)
 {
 	uint64_t sp = writer->state->registers.sp;
-	size_t first = sp / writer->word, last = 0;
+	uint64_t first = sp / writer->word;
+	size_t last = 0;
 
+	if (!shadow->high || first < shadow->low)
+		shadow->low = first;
+	if (first + count > shadow->high)
+		shadow->high = first + count;
 	for (size_t i = 0; i < count; i++) {
 		size_t slot = (first + i) % GATOR_STACK_WORDS;
 		uint64_t value = word_at(writer, i);
@@ -203,6 +209,17 @@ static void put_changes(struct writer *writer, struct shadow *shadow, size_t cou
 		last = i + 1;
 	}
 	put(writer, 0);
+}
+
+/* Most threads use a small part of their shadow, and the other pages are best left untouched. */
+static void clear_for_writer(struct shadow *shadow)
+{
+	for (uint64_t i = 0; i < shadow->high - shadow->low && i < GATOR_STACK_WORDS; i++) {
+		size_t slot = (shadow->low + i) % GATOR_STACK_WORDS;
+
+		shadow->slots[slot] = shadow->seen[slot] = 0;
+	}
+	memset(shadow, 0, offsetof(struct shadow, slots));
 }
 
 uint8_t *gator_stack_delta_write(struct gator_stack_delta *delta, const struct gator_sample *sample,
@@ -224,10 +241,9 @@ uint8_t *gator_stack_delta_write(struct gator_stack_delta *delta, const struct g
 	if (!shadow)
 		return NULL;
 	fresh = delta->alone || shadow->tid != sample->head.tid;
-	/* A shadow that was never used is zero already, and its pages are best left untouched. */
-	if (fresh && shadow->end) {
-		memset(shadow, 0, sizeof(*shadow) + sizeof(shadow->slots));
-	} else if (!fresh && shadow->layout != layout) {
+	if (fresh) {
+		clear_for_writer(shadow);
+	} else if (shadow->layout != layout) {
 		/* Words that were dropped may point at code now. */
 		memcpy(shadow->seen, shadow->slots, sizeof(shadow->slots));
 		shadow->origin = 0;

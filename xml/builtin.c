@@ -67,6 +67,8 @@ static const struct gator_builtin builtins[] = {
 	  TEXT("Profiler", "Missed samples", "Periods that passed without a sample") },
 	{ "gator_lost_events", .per_cpu = true,
 	  TEXT("Profiler", "Lost events", "Switches, names and annotations dropped") },
+	{ GATOR_LOST_STACKS, .per_cpu = true,
+	  TEXT("Profiler", "Lost stacks", "Samples kept without their copy of the stack") },
 	{ "gator_unmapped_samples", .per_cpu = true,
 	  TEXT("Profiler", "Unmapped samples", "Samples whose address lay in no known mapping") },
 };

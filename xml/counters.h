@@ -28,6 +28,7 @@
 
 /* No target offers it; the perf source adds it to the selection of a capture that may need it. */
 #define GATOR_MULTIPLEXED "gator_multiplexed"
+#define GATOR_LOST_STACKS "gator_lost_stacks"
 
 /* The CPUs of one kind of core. */
 struct gator_cluster {

@@ -32,13 +32,13 @@ static size_t descriptors_needed(const struct gator_perf_capture *capture, size_
 	size_t each = 0;
 
 	gator_perf_for_each_cpu(cpu, capture) {
-		each += capture->frugal				       ? 1 :
-			capture->fine_factor && threads <= FEW_THREADS ? 4 :
-									 2;
+		bool fine = capture->fine_factor && threads <= FEW_THREADS;
+
+		each += capture->frugal ? 1 : (fine ? 4 : 2) + capture->copier;
 		for (uint32_t i = 0; i < cpu->count; i++)
 			each += cpu->tallies[i].counter->kind != GATOR_PERF_SWITCHES;
 	}
-	return each * threads + 2 * capture->cpu_count + DESCRIPTORS_SPARE;
+	return each * threads + 3 * capture->cpu_count + DESCRIPTORS_SPARE;
 }
 
 /* Raises the limit on descriptors, and makes do with fewer events if that is not enough. */
@@ -50,7 +50,7 @@ static void budget(struct gator_perf_capture *capture, size_t threads)
 	if (needed > hard && setrlimit(RLIMIT_NOFILE, &(struct rlimit){ needed, needed }) &&
 	    !capture->plan->system_wide) {
 		capture->frugal = true;
-		capture->count_lost = false;
+		capture->count_lost = capture->copier = false;
 	}
 	if (capture->frugal || threads > FEW_THREADS)
 		capture->fine_factor = 0;
@@ -78,6 +78,7 @@ static int note_forks(struct gator_perf_capture *capture, struct gator_table *co
 			gator_perf_ring_skip(&cpu->ring, record);
 		}
 		gator_perf_ring_end(&cpu->ring);
+		gator_perf_ring_discard(&cpu->copies);
 	}
 	return result;
 }
@@ -152,8 +153,6 @@ static int attach_running(struct gator_perf_capture *capture, struct gator_error
 
 	for (int pass = 0; result > 0 && pass < PASSES_MAX; pass++) {
 		result = list_threads(capture, &tids);
-		if (!pass)
-			budget(capture, gator_perf_ints(&tids));
 		if (!result)
 			result = attach_new(capture, &tids, &covered, error);
 	}
@@ -179,21 +178,30 @@ static int attach_running(struct gator_perf_capture *capture, struct gator_error
 	return result;
 }
 
+int gator_perf_survey(struct gator_perf_capture *capture, struct gator_error *error)
+{
+	const struct gator_plan *plan = capture->plan;
+	struct gator_buffer tids = { 0 };
+	int result = 0;
+
+	for (size_t i = plan->launched; !plan->system_wide && !result && i < plan->pid_count; i++)
+		result = check_root(capture, plan->pids[i], error);
+	if (!result && gator_perf_ints(&capture->roots) && list_threads(capture, &tids))
+		result = gator_no_memory(error);
+	if (!result)
+		budget(capture, gator_perf_ints(&tids) ?: 1);
+	gator_buffer_clear(&tids);
+	return result;
+}
+
 int gator_perf_attach(struct gator_perf_capture *capture, struct gator_error *error)
 {
 	const struct gator_plan *plan = capture->plan;
 	int result = 0;
 
-	for (size_t i = plan->launched; !plan->system_wide && !result && i < plan->pid_count; i++)
-		result = check_root(capture, plan->pids[i], error);
-	if (result)
-		return result;
-
 	capture->start_time = gator_now();
 	if (gator_perf_ints(&capture->roots))
 		result = attach_running(capture, error);
-	else
-		budget(capture, 1);
 	if (!result && (plan->system_wide || plan->launched))
 		result = open_everywhere(capture, plan->system_wide ? -1 : plan->pids[0], error);
 	return result;

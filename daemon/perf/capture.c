@@ -7,8 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "daemon/perf/findings.h"
-
 /* A record gets its time a little before it shows in the ring. */
 #define HORIZON_LAG_NS (20 * GATOR_NS_PER_MS)
 #define TOTALS_SPACING_NS (5 * GATOR_NS_PER_MS)
@@ -16,61 +14,7 @@
 #define READ_SHARE 50
 /* The rings are emptied each time that so many processes have been described. */
 #define DESCRIBE_BATCH 32
-/* For samples with user state. The reader is woken early, since few of them fit. */
-#define STATE_RING_SIZE (4U << 20)
-#define STATE_WAKE_SHARE 8
 #define STATE_SLICE_NS 300000
-
-static int open_rings_sized(struct gator_perf_capture *capture, size_t size)
-{
-	size_t share = capture->plan->unwind == GATOR_UNWIND_TABLES ? STATE_WAKE_SHARE : 2;
-	int result = 0;
-
-	gator_perf_for_each_cpu(cpu, capture)
-		gator_perf_ring_close(&cpu->ring);
-	gator_perf_for_each_cpu(cpu, capture) {
-		if (!result && capture->fine_factor && !cpu->bell.page)
-			result = gator_perf_ring_open(&cpu->bell, cpu->number, getpagesize(), 1);
-		if (!result)
-			result = gator_perf_ring_open(&cpu->ring, cpu->number, size, size / share);
-	}
-	return result;
-}
-
-static size_t ring_size(const struct gator_perf_capture *capture)
-{
-	const struct gator_plan *plan = capture->plan;
-
-	if (plan->unwind == GATOR_UNWIND_TABLES)
-		return STATE_RING_SIZE;
-	return gator_perf_ring_size(capture->machine, plan->rate) *
-	       (capture->stack_bytes && !plan->stack_top ? 2 : 1);
-}
-
-static int open_rings(struct gator_perf_capture *capture, struct gator_error *error)
-{
-	const struct gator_plan *plan = capture->plan;
-	size_t page_size = getpagesize();
-	size_t wanted = plan->ring_pages ? plan->ring_pages * page_size : ring_size(capture);
-	size_t size = wanted;
-	int result;
-
-	if (!wanted || (wanted & (wanted - 1)))
-		return gator_fail(error, -EINVAL, "a ring of %u pages: not a power of two",
-				  plan->ring_pages);
-	while ((result = open_rings_sized(capture, size)) == -EPERM && size > page_size)
-		size /= 2;
-	if (result == -EPERM || (!result && plan->ring_pages && size < wanted)) {
-		struct gator_finding finding = gator_perf_find_memory(result ? 0 : size, wanted);
-
-		return gator_finding_fail(&finding, -EPERM, error);
-	}
-	if (result)
-		return gator_fail(error, result, "cannot map a perf ring of %zu KiB: %s",
-				  size / 1024, strerror(-result));
-	gator_perf_fit_stacks(capture, size);
-	return 0;
-}
 
 /*
  * Rings of user state fill while a crowd of threads each take their turn. From Linux 6.12, asking
@@ -115,6 +59,7 @@ static int open_wakers(struct gator_perf_capture *capture, struct gator_error *e
 		 (capture->uevents >= 0 && watch(capture, capture->uevents));
 	gator_perf_for_each_cpu(cpu, capture)
 		failed = failed || watch(capture, cpu->ring.fd) ||
+			 (cpu->copies.page && watch(capture, cpu->copies.fd)) ||
 			 (cpu->bell.page && watch(capture, cpu->bell.fd));
 	return failed ? gator_fail_errno(error, "cannot watch the perf rings") : 0;
 }
@@ -156,7 +101,9 @@ int gator_perf_capture_start(struct gator_perf_capture **started,
 	if (add_cpus(capture) || gator_perf_lay_out(capture))
 		result = gator_fail(error, -ENOMEM, "out of memory");
 	else
-		result = open_rings(capture, error);
+		result = gator_perf_survey(capture, error);
+	if (!result)
+		result = gator_perf_open_rings(capture, error);
 	if (!result)
 		result = open_wakers(capture, error);
 	if (!result)
@@ -305,8 +252,7 @@ void gator_perf_capture_free(struct gator_perf_capture *capture)
 			close(fds[i]);
 	gator_perf_for_each_cpu(cpu, capture) {
 		gator_perf_close_events(cpu);
-		gator_perf_ring_close(&cpu->ring);
-		gator_perf_ring_close(&cpu->bell);
+		gator_perf_close_rings(cpu);
 		gator_perf_forget_baselines(cpu);
 		gator_table_clear(&cpu->described);
 		free(cpu->tallies);

@@ -21,6 +21,7 @@ struct gator_perf_set {
 enum gator_perf_role {
 	GATOR_PERF_SAMPLER,  /* the timer or the trigger; leads the group of carried counters */
 	GATOR_PERF_FINE,     /* the faster timer for young threads; see fine.c */
+	GATOR_PERF_COPIER,   /* the sampler's twin that copies the stack; see copies.c */
 	GATOR_PERF_SWITCHER, /* reads the carried counters at each switch */
 	GATOR_PERF_TRACKER,  /* switches, names, forks, exits and mappings */
 	GATOR_PERF_BELL,     /* tells of forks at once, so that the fine timer comes on in time */
@@ -48,7 +49,8 @@ struct gator_perf_tally {
 struct gator_perf_cpu {
 	uint32_t number;
 	struct gator_perf_ring ring;
-	struct gator_perf_ring bell; /* only there to wake us */
+	struct gator_perf_ring copies; /* with a copier: for it and the fine timer */
+	struct gator_perf_ring bell;   /* only there to wake us */
 	struct gator_perf_set sets[GATOR_PERF_ROLES];
 	bool open; /* its events exist */
 	uint64_t start_time;
@@ -75,12 +77,14 @@ struct gator_perf_cpu {
 	bool leaving;
 	uint32_t leave_reason;
 	uint64_t leave_time;
+	bool standing_in; /* the record at hand is from @ring, though there is a copier */
 	uint32_t fine_countdown;
 	uint32_t in_exec; /* a thread whose user registers are still those of its last program */
 
 	uint64_t kept;
 	uint64_t lost_samples;
 	uint64_t lost_events;
+	uint64_t lost_stacks;
 	uint64_t missed;
 	uint64_t switches;
 	/* Records lost since the events were opened: by all of them, and as last read by each. */
@@ -116,14 +120,16 @@ struct gator_perf_capture {
 	uint64_t registers; /* the user registers in each sample, as perf's mask */
 	uint32_t stack_bytes;
 	enum gator_perf_carry carry;
+	bool copier;	  /* there is one, so the sampler's samples only stand in */
 	bool frugal;	  /* short of descriptors: the sampler is the tracker too */
 	bool many_events; /* reading them all takes long */
 	bool count_lost;  /* the samplers count their own lost records */
 
 	uint32_t fine_factor; /* 0 where there is no fine timer */
-	bool fine;	      /* it takes the samples now */
-	bool fine_unsure;     /* a thread that was being forked may have missed the last change */
-	uint32_t forks;	      /* in the burst that went on until @last_fork */
+	bool fine;	      /* it takes the samples from @fine_since on, and did not before */
+	uint64_t fine_since;
+	bool fine_unsure; /* a thread that was being forked may have missed the last change */
+	uint32_t forks;	  /* in the burst that went on until @last_fork */
 	uint64_t last_fork;
 	unsigned int seed;
 
@@ -138,12 +144,20 @@ struct gator_perf_capture {
 	struct gator_buffer exited[2];
 
 	uint64_t scratch[GATOR_PERF_RECORD_MAX / 8];
+	uint64_t copy_scratch[GATOR_PERF_RECORD_MAX / 8];
 	struct gator_perf_output output;
 };
 
 #define gator_perf_for_each_cpu(cpu, capture)                 \
 	for (struct gator_perf_cpu * (cpu) = (capture)->cpus; \
 	     (cpu) < (capture)->cpus + (capture)->cpu_count; (cpu)++)
+
+/* Whether @record is a timer's or a trigger's sample, and not the switcher's. */
+static inline bool gator_perf_has_stack(const struct gator_perf_cpu *cpu,
+					const struct perf_event_header *record)
+{
+	return record->type == PERF_RECORD_SAMPLE && record->size != cpu->switcher_size;
+}
 
 /* A stream's time never goes back, though the kernel's records may where they nest. */
 static inline uint64_t gator_perf_stamp(struct gator_perf_cpu *cpu, uint64_t time)
@@ -174,12 +188,21 @@ void gator_perf_set_enable(const struct gator_perf_set *set, bool enable);
 /* Adds up the set's events. On failure @sum is left as it was. */
 int gator_perf_set_read(const struct gator_perf_set *set, struct gator_perf_reading *sum);
 
-/* attach.c: opens the events for what the plan names. */
+/* attach.c: finds what the plan names and how many events it can afford, and then opens them. */
+int gator_perf_survey(struct gator_perf_capture *capture, struct gator_error *error);
 int gator_perf_attach(struct gator_perf_capture *capture, struct gator_error *error);
 
 /* convert.c: puts the records of @cpu's ring, up to @until, on its stream. */
 void gator_perf_convert(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
 			uint64_t until);
+
+/* rings.c */
+int gator_perf_open_rings(struct gator_perf_capture *capture, struct gator_error *error);
+void gator_perf_close_rings(struct gator_perf_cpu *cpu);
+
+/* copies.c: the next record of @cpu's two rings that is of use, or NULL. Sets @standing_in. */
+const struct perf_event_header *gator_perf_peek_both(struct gator_perf_capture *capture,
+						     struct gator_perf_cpu *cpu, uint64_t until);
 
 /* stack.c: fills in the stacks, ABI and link register from a sample's words at the call chain. */
 void gator_perf_plan_stacks(struct gator_perf_capture *capture);
@@ -214,9 +237,14 @@ uint32_t gator_perf_fine_factor(const struct gator_plan *plan);
 void gator_perf_note_fork(struct gator_perf_capture *capture, uint64_t time);
 /* Turns the fine timer on or off, just after the rings have been read. */
 void gator_perf_steer_fine(struct gator_perf_capture *capture, uint64_t now);
-/* Whether to keep a sample of a timer with @period. */
+/* Whether to keep a sample that a timer with @period took at @time. */
 bool gator_perf_thin(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
-		     uint64_t period);
+		     uint64_t period, uint64_t time);
+
+static inline bool gator_perf_was_fine(const struct gator_perf_capture *capture, uint64_t time)
+{
+	return capture->fine == (time >= capture->fine_since);
+}
 
 /* hotplug.c */
 int gator_perf_open_uevents(void);

@@ -7,12 +7,6 @@
 /* The kernel's number for a thread that has been reaped but has yet to leave its CPU. */
 #define TID_REAPED UINT32_MAX
 
-/* Starts each sample, and ends each other record. */
-struct origin {
-	uint32_t pid, tid;
-	uint64_t time;
-};
-
 struct task_record {
 	struct perf_event_header header;
 	uint32_t pid, parent, tid, parent_tid;
@@ -43,13 +37,6 @@ struct lost_record {
 	struct perf_event_header header;
 	uint64_t id, lost;
 };
-
-static inline const struct origin *origin_of(const struct perf_event_header *record)
-{
-	if (record->type == PERF_RECORD_SAMPLE)
-		return (const void *)(record + 1);
-	return (const struct origin *)((const uint8_t *)record + record->size) - 1;
-}
 
 static inline uint32_t known_id(uint32_t id)
 {
@@ -99,7 +86,7 @@ static void finish_leaving(struct gator_perf_capture *capture, struct gator_perf
 
 /* No switch has been seen yet, so whoever made this record has been running all along. */
 static void infer_running(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
-			  const struct origin *origin)
+			  const struct gator_perf_origin *origin)
 {
 	bool just_started = capture->plan->launched && !capture->plan->system_wide;
 
@@ -114,7 +101,7 @@ static inline uint32_t reason_of(const struct perf_event_header *record)
 }
 
 static inline void convert_switch_in(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
-				     const struct origin *origin)
+				     const struct gator_perf_origin *origin)
 {
 	uint32_t tid = known_id(origin->tid);
 
@@ -178,7 +165,7 @@ static size_t drop_old_program(struct gator_perf_cpu *cpu, struct gator_sample *
 
 static inline void convert_sample(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
 				  const struct perf_event_header *record,
-				  const struct origin *origin)
+				  const struct gator_perf_origin *origin)
 {
 	const uint64_t *words = (const uint64_t *)(origin + 1);
 	uint32_t pid = known_id(origin->pid), tid = known_id(origin->tid);
@@ -186,10 +173,10 @@ static inline void convert_sample(struct gator_perf_capture *capture, struct gat
 	bool carries = false;
 	size_t size;
 
-	if (capture->fine_factor && !gator_perf_thin(capture, cpu, *words++))
+	if (capture->fine_factor && !gator_perf_thin(capture, cpu, *words++, origin->time))
 		return;
 	/* A PMU without a mode filter, or a late interrupt, brings these in spite of the plan. */
-	if (capture->plan->exclude_kernel && record->size != cpu->switcher_size &&
+	if (capture->plan->exclude_kernel && gator_perf_has_stack(cpu, record) &&
 	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
 		return;
 	if (cpu->carried) {
@@ -197,7 +184,7 @@ static inline void convert_sample(struct gator_perf_capture *capture, struct gat
 		words += 1 + words[0] * (1 + capture->count_lost);
 		if (unlikely(cpu->gap))
 			close_gap(capture, cpu, origin->time);
-		if (record->size == cpu->switcher_size) {
+		if (!gator_perf_has_stack(cpu, record)) {
 			cpu->switch_read = carries;
 			return;
 		}
@@ -220,6 +207,7 @@ static inline void convert_sample(struct gator_perf_capture *capture, struct gat
 	if (unlikely(cpu->in_exec == tid) && tid)
 		size = drop_old_program(cpu, sample, size);
 	cpu->kept++;
+	cpu->lost_stacks += cpu->standing_in;
 	gator_perf_output_commit(&capture->output, GATOR_RECORD_SAMPLE, size, tid,
 				 gator_perf_stamp(cpu, origin->time));
 }
@@ -297,7 +285,7 @@ static bool is_kernel_page(const struct mmap2_record *map)
 }
 
 static void convert_lost(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
-			 const struct lost_record *record, const struct origin *origin)
+			 const struct lost_record *record, const struct gator_perf_origin *origin)
 {
 	bool provoked = capture->stop_time && origin->time > capture->stop_time;
 	uint64_t time = provoked ? capture->stop_time : origin->time;
@@ -311,7 +299,8 @@ static void convert_lost(struct gator_perf_capture *capture, struct gator_perf_c
 }
 
 static void convert_other(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
-			  const struct perf_event_header *record, const struct origin *origin)
+			  const struct perf_event_header *record,
+			  const struct gator_perf_origin *origin)
 {
 	const void *body = record;
 
@@ -346,7 +335,7 @@ static void convert_other(struct gator_perf_capture *capture, struct gator_perf_
 
 static inline void convert_record(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
 				  const struct perf_event_header *record,
-				  const struct origin *origin)
+				  const struct gator_perf_origin *origin)
 {
 	bool is_switch =
 		record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
@@ -381,6 +370,8 @@ void gator_perf_convert(struct gator_perf_capture *capture, struct gator_perf_cp
 	const struct perf_event_header *record;
 
 	gator_perf_output_select(&capture->output, GATOR_STREAM_CPU0 + cpu->number);
+	if (capture->copier)
+		gator_perf_ring_begin(&cpu->copies);
 	gator_perf_ring_begin(&cpu->ring);
 	if (!cpu->announced && cpu->ring.head != cpu->ring.tail)
 		gator_perf_put_totals(capture, cpu, GATOR_TOTALS_START, cpu->start_time);
@@ -389,16 +380,20 @@ void gator_perf_convert(struct gator_perf_capture *capture, struct gator_perf_cp
 		cpu->losses = capture->losses;
 	}
 
-	while ((record = gator_perf_ring_peek(&cpu->ring, capture->scratch))) {
-		const struct origin *origin = origin_of(record);
+	while ((record = capture->copier ? gator_perf_peek_both(capture, cpu, until) :
+					   gator_perf_ring_peek(&cpu->ring, capture->scratch))) {
+		const struct gator_perf_origin *origin = gator_perf_origin(record);
 
 		if (origin->time > until)
 			break;
 		convert_record(capture, cpu, record, origin);
 		cpu->last_record = origin->time;
-		gator_perf_ring_skip(&cpu->ring, record);
+		gator_perf_ring_skip(
+			capture->copier && !cpu->standing_in ? &cpu->copies : &cpu->ring, record);
 	}
 	if (cpu->leaving)
 		finish_leaving(capture, cpu);
 	gator_perf_ring_end(&cpu->ring);
+	if (capture->copier)
+		gator_perf_ring_end(&cpu->copies);
 }

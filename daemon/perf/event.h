@@ -21,6 +21,20 @@ struct gator_perf_reading {
 	uint64_t lost;
 };
 
+/* Starts each sample, and ends each other record. */
+struct gator_perf_origin {
+	uint32_t pid, tid;
+	uint64_t time;
+};
+
+static inline const struct gator_perf_origin *
+gator_perf_origin(const struct perf_event_header *record)
+{
+	if (record->type == PERF_RECORD_SAMPLE)
+		return (const void *)(record + 1);
+	return (const struct gator_perf_origin *)((const uint8_t *)record + record->size) - 1;
+}
+
 /* A disabled event on the records' clock, whose records all carry a thread and a time. */
 struct perf_event_attr gator_perf_attr(uint32_t type, uint64_t config);
 

@@ -7,6 +7,8 @@
 #include "daemon/perf/pmu.h"
 
 #define FINE_STACK_BYTES 12288
+/* Of a sample that may stand in for the copier's: enough for a leaf's return address. */
+#define SPARE_STACK_BYTES 16
 #define EVENTS_MAX (GATOR_PERF_ROLES + GATOR_CARRIED_MAX)
 
 static struct perf_event_attr counter_attr(const struct gator_perf_capture *capture,
@@ -101,8 +103,12 @@ int gator_perf_lay_out(struct gator_perf_capture *capture)
 	capture->period = plan->rate ? (GATOR_NS_PER_S + plan->rate / 2) / plan->rate : 0;
 	capture->carry = choose_carry(capture);
 	capture->fine_factor = gator_perf_fine_factor(plan);
-	capture->count_lost = capture->machine->counts_lost;
+	/* In reading a group, many kernels give a living child's figure, 0, for the sum. */
+	capture->count_lost =
+		capture->machine->counts_lost && capture->carry != GATOR_PERF_CARRY_THREAD;
 	gator_perf_plan_stacks(capture);
+	capture->copier =
+		plan->unwind == GATOR_UNWIND_TABLES && capture->stack_bytes && capture->period;
 
 	gator_perf_for_each_cpu(cpu, capture) {
 		cpu->tallies = calloc(capture->setup->count + 1, sizeof(*cpu->tallies));
@@ -156,7 +162,7 @@ static struct perf_event_attr sampler_attr(const struct gator_perf_capture *capt
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr.sample_max_stack = capture->max_stack;
 	attr.sample_regs_user = capture->registers;
-	attr.sample_stack_user = capture->stack_bytes;
+	attr.sample_stack_user = capture->copier ? SPARE_STACK_BYTES : capture->stack_bytes;
 	if (capture->registers)
 		attr.sample_type |= PERF_SAMPLE_REGS_USER;
 	if (capture->stack_bytes)
@@ -244,17 +250,22 @@ static int open_counters(struct opening *opening)
 	return result;
 }
 
-static int open_fine(struct opening *opening)
+/* Opens one of the timers that run beside the sampler. */
+static int open_timer(struct opening *opening, enum gator_perf_role role)
 {
 	const struct gator_perf_capture *capture = opening->capture;
-	struct perf_event_attr attr = sampler_attr(capture, opening->cpu);
+	struct gator_perf_cpu *cpu = opening->cpu;
+	struct perf_event_attr attr = sampler_attr(capture, cpu);
 
-	attr.sample_period /= capture->fine_factor;
-	/* Each copy takes its whole room in the ring, though most of these samples are dropped. */
-	if (attr.sample_stack_user > FINE_STACK_BYTES)
-		attr.sample_stack_user = FINE_STACK_BYTES;
-	return open_one(opening, &opening->cpu->sets[GATOR_PERF_FINE], "the timer", &attr,
-			&opening->cpu->ring);
+	attr.sample_stack_user = capture->stack_bytes;
+	if (role == GATOR_PERF_FINE) {
+		attr.sample_period /= capture->fine_factor;
+		/* Each copy takes its whole room in the ring, though most of these are dropped. */
+		if (attr.sample_stack_user > FINE_STACK_BYTES)
+			attr.sample_stack_user = FINE_STACK_BYTES;
+	}
+	return open_one(opening, &cpu->sets[role], "the timer", &attr,
+			capture->copier ? &cpu->copies : &cpu->ring);
 }
 
 static int open_switcher(struct opening *opening)
@@ -278,6 +289,8 @@ static int open_tracker(struct opening *opening)
 
 	attr.exclude_kernel = 1;
 	attr.read_format = GATOR_PERF_FORMAT_TIMES;
+	if (opening->capture->machine->counts_lost)
+		attr.read_format |= GATOR_PERF_FORMAT_LOST;
 	add_tracking(&attr);
 	return open_one(opening, &opening->cpu->sets[GATOR_PERF_TRACKER], "thread tracking", &attr,
 			&opening->cpu->ring);
@@ -302,7 +315,9 @@ int gator_perf_open_events(struct gator_perf_capture *capture, struct gator_perf
 	if (!result)
 		result = open_counters(&opening);
 	if (!result && capture->fine_factor)
-		result = open_fine(&opening);
+		result = open_timer(&opening, GATOR_PERF_FINE);
+	if (!result && capture->copier)
+		result = open_timer(&opening, GATOR_PERF_COPIER);
 	if (!result && cpu->carried && capture->carry == GATOR_PERF_CARRY_CPU &&
 	    capture->machine->kernel)
 		result = open_switcher(&opening);

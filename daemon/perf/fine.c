@@ -39,13 +39,12 @@ void gator_perf_note_fork(struct gator_perf_capture *capture, uint64_t time)
 		capture->last_fork = time;
 }
 
-static void empty_bells(struct gator_perf_capture *capture)
+/* The sampler always runs, but the copier's samples are too large to take in vain. */
+static void enable_timer(struct gator_perf_capture *capture, bool fine, bool enable)
 {
-	gator_perf_for_each_cpu(cpu, capture) {
-		gator_perf_ring_begin(&cpu->bell);
-		cpu->bell.tail = cpu->bell.head;
-		gator_perf_ring_end(&cpu->bell);
-	}
+	gator_perf_for_each_cpu(cpu, capture)
+		gator_perf_set_enable(&cpu->sets[fine ? GATOR_PERF_FINE : GATOR_PERF_COPIER],
+				      enable);
 }
 
 void gator_perf_steer_fine(struct gator_perf_capture *capture, uint64_t now)
@@ -56,26 +55,27 @@ void gator_perf_steer_fine(struct gator_perf_capture *capture, uint64_t now)
 		return;
 	/* During a burst they are left to fill, which silences them. */
 	if (!wanted)
-		empty_bells(capture);
+		gator_perf_for_each_cpu(cpu, capture)
+			gator_perf_ring_discard(&cpu->bell);
 	if (wanted == capture->fine && !capture->fine_unsure)
 		return;
 	capture->fine_unsure = wanted != capture->fine;
+	/* This can take long among many threads, so both kinds run at the moment of the change. */
+	enable_timer(capture, wanted, true);
+	if (wanted != capture->fine)
+		capture->fine_since = gator_now();
 	capture->fine = wanted;
-	gator_perf_for_each_cpu(cpu, capture) {
-		gator_perf_set_enable(&cpu->sets[GATOR_PERF_FINE], wanted);
-		/* Copies of the stack are too large to take in vain, unless it has other work. */
-		if (capture->plan->unwind == GATOR_UNWIND_TABLES && !cpu->carried &&
-		    !capture->frugal)
-			gator_perf_set_enable(&cpu->sets[GATOR_PERF_SAMPLER], !wanted);
-	}
+	enable_timer(capture, !wanted, false);
 }
 
 bool gator_perf_thin(struct gator_perf_capture *capture, struct gator_perf_cpu *cpu,
-		     uint64_t period)
+		     uint64_t period, uint64_t time)
 {
+	bool fine = gator_perf_was_fine(capture, time);
+
 	if (period == capture->period)
-		return !capture->fine;
-	if (!capture->fine)
+		return !fine || cpu->standing_in;
+	if (!fine)
 		return false;
 	/* An exit zeroes the countdown. A random phase then gives each sample the same chance. */
 	if (!cpu->fine_countdown)

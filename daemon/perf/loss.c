@@ -21,21 +21,22 @@ static uint64_t count_lost_samples(const struct gator_perf_capture *capture,
 				   struct gator_perf_cpu *cpu)
 {
 	uint64_t ordinary = newly_lost(cpu, GATOR_PERF_SAMPLER);
-	uint64_t fine = newly_lost(cpu, GATOR_PERF_FINE);
+	uint64_t fine = capture->copier ? 0 : newly_lost(cpu, GATOR_PERF_FINE);
+	/* The fine timer sees more of short threads, but may have run for only part of the gap. */
+	uint64_t thinned = fine ? (fine + capture->fine_factor - 1) / capture->fine_factor : 0;
 
-	if (capture->fine)
-		cpu->lost_samples += (fine + capture->fine_factor - 1) / capture->fine_factor;
-	else
-		cpu->lost_samples += ordinary;
+	cpu->lost_samples += thinned > ordinary ? thinned : ordinary;
 	return ordinary + fine;
 }
 
-/* Without the kernel's own figures: as many as fit into the gap, and the rest were events. */
+/* Without the samplers' figures: what the tracker does not own up to, if it fits into the gap. */
 static uint64_t estimate_lost_samples(const struct gator_perf_capture *capture,
 				      struct gator_perf_cpu *cpu, uint64_t records, uint64_t time)
 {
-	uint64_t each = capture->fine ? capture->fine_factor + 1 : 1;
-	uint64_t samples = records / each;
+	bool fine = !capture->copier && gator_perf_was_fine(capture, cpu->last_record);
+	uint64_t each = fine ? capture->fine_factor + 1 : 1;
+	uint64_t tracked = newly_lost(cpu, GATOR_PERF_TRACKER);
+	uint64_t samples = records > tracked ? (records - tracked) / each : 0;
 	uint64_t span = time > cpu->last_record ? time - cpu->last_record : 0;
 
 	if (!cpu->trigger && !capture->period)

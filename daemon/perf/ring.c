@@ -69,20 +69,38 @@ static uint64_t load_head(const struct gator_perf_ring *ring)
 	       (uint32_t)(__atomic_load_n(low, __ATOMIC_ACQUIRE) - (uint32_t)ring->tail);
 }
 
+static bool note_fullness(struct gator_perf_ring *ring, uint64_t head)
+{
+	size_t room = ring->size - (head - ring->page->data_tail);
+	bool full = room < GATOR_PERF_RECORD_MAX && room < ring->size / 4;
+
+	ring->ever_filled |= room < GATOR_PERF_RECORD_MAX;
+	if (full)
+		ring->full_until = head + 1;
+	return full;
+}
+
 void gator_perf_ring_begin(struct gator_perf_ring *ring)
 {
 	ring->head = load_head(ring);
+	note_fullness(ring, ring->head);
 }
 
 void gator_perf_ring_end(struct gator_perf_ring *ring)
 {
-	size_t room = ring->size - (load_head(ring) - ring->page->data_tail);
-
-	ring->filled = room < GATOR_PERF_RECORD_MAX && room < ring->size / 4;
-	ring->ever_filled |= ring->filled || room < GATOR_PERF_RECORD_MAX;
+	ring->filled = note_fullness(ring, load_head(ring));
 	/* Our reads of the records must be over before the kernel sees their room as free. */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 	*(volatile __u64 *)&ring->page->data_tail = ring->tail;
+}
+
+void gator_perf_ring_discard(struct gator_perf_ring *ring)
+{
+	if (!ring->page)
+		return;
+	gator_perf_ring_begin(ring);
+	ring->tail = ring->head;
+	gator_perf_ring_end(ring);
 }
 
 bool gator_perf_ring_flush_loss(struct gator_perf_ring *ring)

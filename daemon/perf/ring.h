@@ -18,6 +18,7 @@ struct gator_perf_ring {
 	size_t size;
 	uint64_t head; /* as of gator_perf_ring_begin() */
 	uint64_t tail;
+	uint64_t full_until; /* one past the head at which it was last seen to be full */
 	uint32_t cpu;
 	int fd;	     /* readable each time that more than its watermark has been written */
 	bool filled; /* the last pass found it so full that records may have been dropped */
@@ -36,6 +37,8 @@ int gator_perf_ring_attach(const struct gator_perf_ring *ring, int fd);
 /* A pass is begin, then peek and skip for each record, then end, which frees their room. */
 void gator_perf_ring_begin(struct gator_perf_ring *ring);
 void gator_perf_ring_end(struct gator_perf_ring *ring);
+/* Empties the ring unread, if it is open. */
+void gator_perf_ring_discard(struct gator_perf_ring *ring);
 
 /*
  * The next record, or NULL. One that wraps round is joined in @scratch, which is aligned and has
@@ -61,6 +64,13 @@ static inline void gator_perf_ring_skip(struct gator_perf_ring *ring,
 					const struct perf_event_header *record)
 {
 	ring->tail += record->size;
+}
+
+/* Whether records may have been dropped in front of @next, which gator_perf_ring_peek() gave. */
+static inline bool gator_perf_ring_gap(const struct gator_perf_ring *ring,
+				       const struct perf_event_header *next)
+{
+	return next ? next->type == PERF_RECORD_LOST : ring->tail < ring->full_until;
 }
 
 /*

@@ -249,27 +249,31 @@ static int settle_trigger(struct gator_perf_setup *setup, const struct gator_per
 	return 0;
 }
 
-static int add_multiplex_mark(struct gator_perf_setup *setup, struct gator_plan *plan,
-			      struct gator_error *error)
+/* Adds a counter in which the source tells of itself, and gives its key. */
+static int add_own(struct gator_plan *plan, const char *name, uint32_t *key,
+		   struct gator_error *error)
 {
-	struct gator_counter *mark = gator_selection_find(plan->selection, GATOR_MULTIPLEXED);
-	bool hardware = false;
+	struct gator_counter *own =
+		gator_selection_find(plan->selection, name) ?:
+			gator_selection_add(plan->selection, name, GATOR_NO_EVENT);
 
-	for (size_t i = 0; i < setup->count; i++)
-		hardware |= setup->counters[i].kind == GATOR_PERF_HARDWARE;
-	if (!hardware)
-		return 0;
-	if (!mark)
-		mark = gator_selection_add(plan->selection, GATOR_MULTIPLEXED, GATOR_NO_EVENT);
-	if (!mark)
+	if (!own)
 		return gator_fail(error, -ENOMEM, "too many counters");
-	mark->optional = true;
-	if (!mark->key) {
-		mark->key = plan->next_key;
+	own->optional = true;
+	if (!own->key) {
+		own->key = plan->next_key;
 		plan->next_key += 2;
 	}
-	setup->multiplexed_key = mark->key;
+	*key = own->key;
 	return 0;
+}
+
+static bool uses_pmu(const struct gator_perf_setup *setup)
+{
+	for (size_t i = 0; i < setup->count; i++)
+		if (setup->counters[i].kind == GATOR_PERF_HARDWARE)
+			return true;
+	return false;
 }
 
 static void limit_rate(struct gator_plan *plan)
@@ -303,8 +307,10 @@ int gator_perf_prepare(struct gator_perf_setup *setup, const struct gator_perf_m
 	result = claim_counters(setup, machine, plan, error);
 	if (!result)
 		result = settle_trigger(setup, machine, plan, error);
-	if (!result)
-		result = add_multiplex_mark(setup, plan, error);
+	if (!result && uses_pmu(setup))
+		result = add_own(plan, GATOR_MULTIPLEXED, &setup->multiplexed_key, error);
+	if (!result && plan->unwind == GATOR_UNWIND_TABLES && plan->rate)
+		result = add_own(plan, GATOR_LOST_STACKS, &setup->lost_stacks_key, error);
 	limit_rate(plan);
 	return result;
 }

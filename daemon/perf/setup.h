@@ -28,6 +28,7 @@ struct gator_perf_setup {
 	struct gator_perf_counter *counters;
 	size_t count;
 	uint32_t multiplexed_key;
+	uint32_t lost_stacks_key;
 };
 
 static inline bool gator_perf_counts_on(const struct gator_perf_counter *counter, uint32_t cpu)

@@ -243,6 +243,9 @@ void gator_perf_put_totals(struct gator_perf_capture *capture, struct gator_perf
 	*value++ = (struct gator_value){ GATOR_KEY_LOST, cpu->lost_samples };
 	*value++ = (struct gator_value){ GATOR_KEY_MISSED, cpu->missed };
 	*value++ = (struct gator_value){ GATOR_KEY_LOST_EVENTS, cpu->lost_events };
+	if (capture->copier)
+		*value++ =
+			(struct gator_value){ capture->setup->lost_stacks_key, cpu->lost_stacks };
 
 	/* Totals never fall. One repeat shows when counting stopped; more would say nothing. */
 	for (const struct gator_value *each = record->values; each < value; each++)

@@ -71,7 +71,7 @@ static bool is_accounting(const char *name)
 	for (size_t i = 0; i < GATOR_ACCOUNTS; i++)
 		if (!strcmp(name, gator_account_names[i]))
 			return true;
-	return false;
+	return !strcmp(name, GATOR_LOST_STACKS);
 }
 
 void gator_metrics_define(struct gator_store *store, struct gator_metric *metric,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The share of stacks that are cut, by the file in which they end. */
+#include <inttypes.h>
+
 #include "host/report/sections.h"
 #include "host/report/text.h"
 #include "protocol/frame.h"
@@ -48,8 +50,14 @@ static int64_t add_up(const struct gator_profile *profile, GArray *endings)
 static void explain(const struct gator_model *model)
 {
 	const char *method = g_hash_table_lookup(model->attributes, GATOR_ATTRIBUTE_UNWIND);
+	const struct gator_metric *lost = gator_model_named(model, GATOR_LOST_STACKS);
+	int64_t count = lost ? gator_metric_total(lost, -1) : 0;
 
-	if (g_strcmp0(method, GATOR_UNWIND_NAME_TABLES))
+	if (count)
+		gator_say("  For %" PRId64 " samples, gatord fell too far behind to keep a copy of "
+			  "the stack. Record as root, or at a lower rate.",
+			  count);
+	else if (g_strcmp0(method, GATOR_UNWIND_NAME_TABLES))
 		gator_say(
 			"  That code has no frame pointers, or the stack is too deep. Record with "
 			"--unwind tables.");

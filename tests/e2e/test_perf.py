@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.lib.observe import cpu_seconds
+from tests.lib.chains import CUT
+from tests.lib.observe import cpu_seconds, status
 from tests.lib.process import Background, wait_until
 from tests.lib.shares import EXPECTED, busiest, split_shares
 
@@ -42,10 +43,10 @@ def test_shares_are_within_three_points(user, program, script):
     stacks = Counter()
     for _ in range(8 if "parallel" in script else 2):
         stacks += record(user, "--force", "--", "sh", "-c", script)
+        info = user.gator.info("x.apc")
+        assert (info["source"], info["lost"], info["unmapped_samples"]) == ("perf", 0, 0)
     assert_split(stacks)
     assert {stack[0] for stack in stacks if "sixty" in stack} == {"timed_split"}
-    info = user.gator.info("x.apc")
-    assert (info["source"], info["lost"], info["unmapped_samples"]) == ("perf", 0, 0)
     assert info["samples"] == pytest.approx(1000, rel=0.15)
 
 
@@ -82,13 +83,55 @@ def test_a_refusal_names_the_paranoid_level(user):
     assert f"perf_event_paranoid is {PARANOID}" in refusal and "sysctl" in refusal
 
 
-def test_a_loss_is_counted_and_what_it_hid_is_named_again(user, program):
+CARRIED = pytest.mark.parametrize("counters", [[], ["-C", "Linux_page_faults"]],
+                                  ids=["plain", "carried"])
+
+
+@CARRIED
+def test_a_crowd_of_threads_loses_nothing(user, program, counters):
+    user.give(program("timed_split"))
+    record(user, "--unwind", "tables", *counters, "--", "./timed_split", 10000, "parallel", 200)
+    info = user.gator.info("x.apc")
+    assert (info["lost"], info["loss"]["events"]) == (0, 0)
+    assert info["samples"] == pytest.approx(2000, rel=0.2)
+
+
+@CARRIED
+def test_a_stalled_agent_loses_copies_of_the_stack_but_no_sample(user, program, counters):
+    user.give(program("timed_split"))
+    script = "echo $$ > pid; until [ -e go ]; do :; done; exec ./timed_split 1500000"
+    with user.gator.start("record", "-o", "x.apc", "--unwind", "tables", *counters, "--",
+                          "sh", "-c", script) as recorder:
+        pid = int(wait_until(lambda: (user.home / "pid").exists()
+                             and (user.home / "pid").read_text()))
+        agent = int(status(int(status(pid, "PPid")), "PPid"))
+        wait_until(lambda: os.getsid(agent) != os.getsid(pid), "a session of gatord's own")
+        (user.home / "go").touch()
+        wait_until(lambda: status(pid, "Name") == "timed_split")
+        os.kill(agent, signal.SIGSTOP)
+        start = cpu_seconds(pid)
+        wait_until(lambda: cpu_seconds(pid) > start + 0.6)
+        os.kill(agent, signal.SIGCONT)
+        assert recorder.wait() == 0
+    info, stacks = user.gator.info("x.apc"), user.gator.folded("x.apc")
+    assert (info["lost"], info["loss"]["events"]) == (0, 0)
+    assert_split(stacks)
+    own = {stack: count for stack, count in stacks.items() if stack[0] == "timed_split"}
+    assert sum(own.values()) == pytest.approx(1500, rel=0.15)
+    cut = sum(count for stack, count in own.items() if CUT in stack)
+    assert 200 < cut == pytest.approx(info["counters"]["gator_lost_stacks"], abs=20)
+    assert "gatord fell too far behind" in user.gator("report", "x.apc").stdout
+
+
+@CARRIED
+def test_a_loss_is_counted_and_what_it_hid_is_named_again(user, program, counters):
     """The agent is stopped while the ring fills, and while the last program starts."""
     user.give(program("timed_split"))
     user.give(program("known_loop"))
     script = ("echo waiting; until [ -e go ]; do sleep 0.05; done; ./timed_split 300000; "
-              "echo $$ > pid; exec ./known_loop 10000000")
-    command = [user.gatord_path, "-o", "x.apc", "-r", "10000", "-Z", "2", "-A", "sh", "-c", script]
+              "(echo $BASHPID > pid; exec ./known_loop 10000000); true")
+    command = [user.gatord_path, "-o", "x.apc", "-r", "10000", "-Z", "2", *counters,
+               "-A", "bash", "-c", script]
     with Background(command, **user.options) as agent:
         agent.wait_for("waiting")
         os.kill(agent.pid, signal.SIGSTOP)
