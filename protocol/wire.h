@@ -58,7 +58,7 @@ enum gator_exit_field {
 	GATOR_EXIT_FIELDS,
 };
 
-#define GATOR_EXTENSIONS_VERSION 1
+#define GATOR_EXTENSIONS_VERSION 2
 
 enum gator_feature {
 	GATOR_FEATURE_SESSION = 1, /* settings and side messages */
@@ -70,7 +70,7 @@ enum gator_feature {
 /* Greeting lines, with their terminator, fit in this. */
 #define GATOR_LINE_MAX 64
 
-/* Writes "EXTENSIONS 1 session compact" for @features, with no newline. */
+/* Writes "EXTENSIONS 2 session compact" for @features, with no newline. */
 void gator_features_format(unsigned int features, char text[GATOR_LINE_MAX]);
 /* The known features that such words in @line name; 0 if it has none, or another version. */
 unsigned int gator_features_parse(const char *line);

@@ -149,9 +149,11 @@ static int on_greeted(void *context, uint32_t version, unsigned int features,
 		return 0;
 	}
 	if (!client->description.ours && options->sink && !options->events->frame)
-		return gator_fail(error, -EOPNOTSUPP,
-				  "%s runs a gatord (protocol %u) that is not ours; use ssh://",
-				  options->target->name, version);
+		return gator_fail(
+			error, -EOPNOTSUPP,
+			"%s runs a gatord (protocol %u) that is Arm's or of another version; "
+			"use ssh://",
+			options->target->name, version);
 	if (!client->description.ours && gator_plain_check(options->settings, version, error))
 		return gator_fail(error, -EOPNOTSUPP, "%s: %s", options->target->name, error->text);
 	return request(client, COUNTERS, GATOR_DOCUMENT_COUNTERS, error);

@@ -42,10 +42,10 @@ static void add_agent_findings(json_t *findings, const char *text)
 static void add_plain_findings(json_t *findings, const struct gator_answer *answer)
 {
 	const struct gator_inventory *inventory = &answer->inventory;
-	g_autofree char *agent = g_strdup_printf(
-		"This gatord (protocol %u) is not ours: it records, but does not compress, send "
-		"symbols or test the target.",
-		answer->version);
+	g_autofree char *agent = g_strdup_printf("This gatord (protocol %u) is Arm's or of another "
+						 "version: it records, but does not compress, send "
+						 "symbols or test the target.",
+						 answer->version);
 	g_autofree char *counters =
 		g_strdup_printf("It offers %zu counters.", inventory->offer_count);
 

@@ -34,7 +34,8 @@ int gator_plain_check(const struct gator_settings *settings, uint32_t version,
 	if (!flag)
 		return 0;
 	return gator_fail(error, -EOPNOTSUPP,
-			  "this gatord (protocol %u) is not ours, and takes no %s from a host; "
+			  "this gatord (protocol %u) is Arm's or of another version, and takes no "
+			  "%s from a host; "
 			  "use ssh://, or set it in that gatord's own flags",
 			  version, flag);
 }

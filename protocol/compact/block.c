@@ -182,7 +182,7 @@ int gator_block_size(const uint8_t bytes[sizeof(struct gator_block_header)],
 	struct gator_block_header header;
 	int size;
 
-	if (bytes[0] != BLOCK_NEXT && bytes[0] != BLOCK_FIRST)
+	if (bytes[0] < BLOCK_NEXT_1 || bytes[0] > BLOCK_FIRST)
 		return gator_fail(error, -EPROTO, "its kind, 0x%02x, is unknown", bytes[0]);
 	memcpy(&header, bytes, sizeof(header));
 	size = (int)(header.kind_and_size >> 8);
@@ -202,8 +202,10 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 	uint8_t *at;
 
 	*in = gator_unpack(*in, end, &present);
-	if (!*in || present >> COLUMNS)
+	if (!*in || present >> (columns->format_1 ? COLUMNS - 2 : COLUMNS))
 		return gator_fail(error, -EPROTO, "its list of columns is not valid");
+	if (columns->format_1)
+		present = present >> COLUMN_RUN << (COLUMN_RUN + 2) | present % (1 << COLUMN_RUN);
 	for (unsigned int column = 0; column < COLUMNS; column++) {
 		if (present >> column & 1)
 			*in = gator_unpack(*in, end, &sizes[column]);
@@ -218,7 +220,6 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 	at = gator_buffer_reserve(inflated, (int64_t)BLOCK_INFLATED_MAX - room + COLUMN_PADDING);
 	if (!at)
 		return gator_fail(error, -ENOMEM, "out of memory");
-	memset(columns, 0, sizeof(*columns));
 	for (unsigned int column = 0; column < COLUMNS; column++) {
 		columns->at[column] = at;
 		at += sizes[column];
@@ -262,6 +263,7 @@ int gator_block_unpack(struct gator_unpacker *unpacker, const uint8_t *block, si
 	memcpy(&header, block, sizeof(header));
 	if (crc32(0, in, end - in) != header.checksum)
 		return gator_fail(error, -EPROTO, "its checksum is wrong");
+	*columns = (struct gator_columns){ .format_1 = block[0] < BLOCK_NEXT };
 	result = lay_out(&unpacker->inflated, &in, end, columns, error);
 	if (result)
 		return result;
@@ -274,7 +276,7 @@ int gator_block_unpack(struct gator_unpacker *unpacker, const uint8_t *block, si
 				 COLUMN_TEXT - 1, error);
 	if (result)
 		return result;
-	if (block[0] == BLOCK_FIRST)
+	if (gator_block_is_first(block))
 		inflateReset(&unpacker->text);
 	result = inflate_columns(&unpacker->text, unpacker->symbols.next_in, end, columns,
 				 COLUMN_TEXT, COLUMN_BYTES, error);

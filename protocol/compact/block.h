@@ -19,9 +19,16 @@ struct gator_block_header {
 };
 
 enum gator_block_kind {
-	BLOCK_NEXT = 0xc0,
+	BLOCK_NEXT_1 = 0xc0, /* format 1, which stored captures may hold */
+	BLOCK_FIRST_1,
+	BLOCK_NEXT,
 	BLOCK_FIRST, /* needs no earlier block */
 };
+
+static inline bool gator_block_is_first(const uint8_t *block)
+{
+	return block[0] == BLOCK_FIRST || block[0] == BLOCK_FIRST_1;
+}
 
 struct gator_packer {
 	z_stream symbols; /* a whole deflate stream in each block */

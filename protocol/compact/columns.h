@@ -23,6 +23,8 @@ enum gator_column {
 	COLUMN_NEAR_PC,
 	COLUMN_KEPT,
 	COLUMN_STEPS,
+	COLUMN_RUN, /* format 1 lacks this and the next */
+	COLUMN_RANK,
 	COLUMN_BASE,
 	COLUMN_NUMBER,
 	COLUMN_DISTANCE,
@@ -45,6 +47,7 @@ struct gator_columns {
 	uint8_t *end[COLUMNS];	 /* for reading */
 	uint32_t bits_used;	 /* of the byte at[COLUMN_BITS] */
 	bool damaged;
+	bool format_1; /* for reading */
 };
 
 static inline uint64_t low_bits(uint64_t value, unsigned int count)

@@ -140,9 +140,9 @@ static int decode_block(struct gator_decoder *decoder, const uint8_t *block, siz
 	struct gator_columns *in = &decoder->model.columns;
 	int result;
 
-	if (block[0] != BLOCK_FIRST && !decoder->blocks)
+	if (!gator_block_is_first(block) && !decoder->blocks)
 		return gator_fail(error, -EPROTO, "it needs earlier blocks, which are missing");
-	if (block[0] == BLOCK_FIRST && decoder->blocks)
+	if (gator_block_is_first(block) && decoder->blocks)
 		gator_model_clear(&decoder->model, false);
 
 	result = gator_block_unpack(&decoder->unpacker, block, size, in, error);

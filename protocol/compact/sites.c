@@ -84,20 +84,10 @@ static void put_new(struct gator_sites *sites, struct gator_columns *out, uint64
 	}
 }
 
-/* Returns the slot of the index that holds the site's number, or the free one that should. */
-static uint16_t *find_site(struct gator_sites *sites, uint64_t address)
-{
-	uint32_t slot = first_slot(address, SITE_SLOTS);
-
-	while (sites->index[slot] && sites->addresses[sites->index[slot]] != address)
-		slot = (slot + 1) % SITE_SLOTS;
-	return &sites->index[slot];
-}
-
 uint16_t gator_sites_put(struct gator_sites *sites, struct gator_columns *out, uint64_t address,
 			 uint16_t caller, uint16_t near)
 {
-	uint16_t *slot = find_site(sites, address);
+	uint16_t *slot = gator_sites_find(sites, address);
 
 	if (*slot) {
 		put_symbol(out, COLUMN_BASE, SPELL_KNOWN);
@@ -137,6 +127,6 @@ void gator_sites_clear(struct gator_sites *sites, bool indexed)
 {
 	if (indexed && sites->count)
 		memset(sites->index, 0, sizeof(sites->index));
-	sites->count = 0;
+	sites->count = sites->wide_count = 0;
 	memset(sites->bases, 0, sizeof(sites->bases));
 }

@@ -1,76 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Steps to listed callees come in runs. COLUMN_RUN has one more than the length of a run that ends
+ * at an unlisted frame, or 0 for one that goes as far as the path or the lists do. So a step costs
+ * nothing where one callee is listed, a bit where two are, and otherwise a symbol for its rank.
+ */
 #include "protocol/compact/walk.h"
 
 #include "protocol/compact/chains.h"
 
-/* A callee moves up one place when it is seen. A new one takes the first free place or the last. */
-static inline void note_callee(uint16_t *callees, uint32_t rank, uint16_t site)
+/* A site, and the list of what has followed it. */
+struct place {
+	uint16_t *callees;
+	uint32_t room;
+	uint16_t site;
+};
+
+static inline struct place place_of(struct gator_sites *sites, uint16_t site)
 {
-	if (rank == SITE_CALLEES)
-		rank--;
+	uint16_t *own = sites->callees[site];
+
+	if (unlikely(!own[0]) && own[1])
+		return (struct place){ sites->wide[own[1] - 1], WIDE_CALLEES, site };
+	return (struct place){ own, SITE_CALLEES, site };
+}
+
+static struct place first_place(struct gator_sites *sites, const struct gator_walk *walk)
+{
+	return walk->start ? place_of(sites, walk->start) :
+			     (struct place){ walk->roots, SITE_CALLEES, 0 };
+}
+
+/* A callee moves up one place when it is seen. */
+static inline void step_to(struct gator_sites *sites, struct place *at, uint32_t rank,
+			   uint16_t site)
+{
 	if (rank) {
-		callees[rank] = callees[rank - 1];
-		rank--;
+		at->callees[rank] = at->callees[rank - 1];
+		at->callees[rank - 1] = site;
+	} else {
+		at->callees[0] = site;
 	}
-	callees[rank] = site;
+	*at = place_of(sites, site);
+}
+
+/* The rank of @site, or else of the first free place, or else the list's room. */
+static inline uint32_t rank_of(const struct place *at, uint16_t site)
+{
+	uint32_t rank = 0;
+
+	while (rank < at->room && at->callees[rank] && at->callees[rank] != site)
+		rank++;
+	return rank;
 }
 
 /*
- * A step inwards is a rank among the callees, in unary; the rank after the last says that the
- * frame is not listed. Where garbage is likely, at the root and after such a miss, a flag says so.
+ * A new callee takes the first free place, or the last. @known says that the site has come before,
+ * and so is no passing garbage: for that, a full list moves to a wide one.
  */
-struct place {
-	uint16_t *callees;
-	uint16_t site;
-	bool wary;
-};
-
-static inline void take_step(struct gator_sites *sites, struct place *at, uint32_t rank,
-			     uint16_t site, bool listed)
+static void step_to_unlisted(struct gator_sites *sites, struct place *at, uint16_t site, bool known)
 {
-	note_callee(at->callees, rank, site);
-	*at = (struct place){ .callees = sites->callees[site], .site = site, .wary = !listed };
-}
+	uint32_t rank = rank_of(at, 0);
 
-static struct place first_place(struct gator_sites *sites, uint16_t *roots, uint16_t site)
-{
-	return (struct place){ .callees = site ? sites->callees[site] : roots,
-			       .site = site,
-			       .wary = !site };
-}
+	if (known && rank == SITE_CALLEES && at->room == SITE_CALLEES && at->site &&
+	    sites->wide_count < WIDE_LISTS) {
+		uint16_t *wide = sites->wide[sites->wide_count++];
 
-static inline void put_step(struct gator_sites *sites, struct gator_columns *out, struct place *at,
-			    uint64_t address)
-{
-	const uint16_t *callees = at->callees;
-	uint32_t rank = 0;
-
-	for (; rank < SITE_CALLEES && callees[rank]; rank++) {
-		if (sites->addresses[callees[rank]] == address) {
-			put_bits(out, 1U << (rank + at->wary), rank + at->wary + 1);
-			take_step(sites, at, rank, callees[rank], true);
-			return;
-		}
+		memset(wide, 0, sizeof(*sites->wide));
+		memcpy(wide, at->callees, sizeof(*sites->callees));
+		at->callees[0] = 0;
+		at->callees[1] = sites->wide_count;
+		*at = place_of(sites, at->site);
 	}
-	if (rank)
-		put_bits(out, at->wary, at->wary ? 1 : rank);
-	take_step(sites, at, rank, gator_sites_put(sites, out, address, at->site, callees[0]),
-		  false);
-}
-
-static void get_step(struct gator_sites *sites, struct gator_columns *in, struct place *at)
-{
-	const uint16_t *callees = at->callees;
-	bool missed = at->wary && callees[0] && get_bits(in, 1);
-	uint32_t rank = 0;
-
-	for (; rank < SITE_CALLEES && callees[rank]; rank++) {
-		if (!missed && get_bits(in, 1)) {
-			take_step(sites, at, rank, callees[rank], true);
-			return;
-		}
-	}
-	take_step(sites, at, rank, gator_sites_get(sites, in, at->site, callees[0]), false);
+	step_to(sites, at, rank < at->room ? rank : rank - 1, site);
 }
 
 /* @mark is the number of sites that there were at the last frame that could be no link of one. */
@@ -80,14 +81,51 @@ static inline bool in_chain(const struct gator_sites *sites, uint32_t *mark, uin
 	return sites->count - *mark >= CHAIN_PROOF;
 }
 
+/* Like rank_of(), for an address. */
+static inline uint32_t find_callee(struct gator_sites *sites, const struct place *at,
+				   uint64_t address)
+{
+	uint32_t rank = 0;
+
+	if (unlikely(at->room == WIDE_CALLEES))
+		return rank_of(at, *gator_sites_find(sites, address));
+	while (rank < SITE_CALLEES && at->callees[rank] &&
+	       sites->addresses[at->callees[rank]] != address)
+		rank++;
+	return rank;
+}
+
 uint32_t gator_walk_put(struct gator_sites *sites, struct gator_columns *out,
 			const struct gator_walk *walk, const uint64_t *callers)
 {
-	struct place at = first_place(sites, walk->roots, walk->start);
-	uint32_t mark = sites->count;
+	struct place at = first_place(sites, walk);
+	uint32_t mark = sites->count, run_start = 0;
+	uint8_t *run = NULL;
 
 	for (uint32_t left = walk->steps; left--;) {
-		put_step(sites, out, &at, callers[left]);
+		uint32_t rank = find_callee(sites, &at, callers[left]);
+
+		if (!run && at.callees[0]) {
+			run = out->at[COLUMN_RUN];
+			run_start = left;
+			put_symbol(out, COLUMN_RUN, 0);
+		}
+		if (likely(rank < at.room && at.callees[rank])) {
+			if (at.callees[2])
+				put_symbol(out, COLUMN_RANK, rank);
+			else if (at.callees[1])
+				put_bits(out, rank, 1);
+			step_to(sites, &at, rank, at.callees[rank]);
+		} else {
+			uint32_t count = sites->count;
+			uint16_t site =
+				gator_sites_put(sites, out, callers[left], at.site, at.callees[0]);
+
+			if (run && at.callees[0])
+				*run = 1 + run_start - left;
+			run = NULL;
+			step_to_unlisted(sites, &at, site, site <= count);
+		}
 		walk->frames[left] = at.site;
 		if (unlikely(in_chain(sites, &mark, callers[left]))) {
 			gator_chain_put(out, callers, left);
@@ -97,14 +135,61 @@ uint32_t gator_walk_put(struct gator_sites *sites, struct gator_columns *out,
 	return 0;
 }
 
+/* *@run is 0 between runs, and otherwise one more than the steps that are left of this one. */
+static void get_step(struct gator_sites *sites, struct gator_columns *in, struct place *at,
+		     uint32_t *run)
+{
+	uint32_t count = sites->count, rank = 0;
+	uint16_t site;
+
+	if (!*run && at->callees[0])
+		*run = get_symbol(in, COLUMN_RUN) ?: UINT32_MAX;
+	if (at->callees[0] && --*run) {
+		if (at->callees[1])
+			rank = at->callees[2] ? get_symbol(in, COLUMN_RANK) : get_bits(in, 1);
+		if (rank < at->room && at->callees[rank])
+			step_to(sites, at, rank, at->callees[rank]);
+		else
+			in->damaged = true;
+		return;
+	}
+	*run = 0;
+	site = gator_sites_get(sites, in, at->site, at->callees[0]);
+	step_to_unlisted(sites, at, site, site <= count);
+}
+
+/*
+ * In format 1, a step is its rank in unary, and the rank after the last stands for an unlisted
+ * frame. At the root and after such a frame, which make it *@wary, a flag comes first and says so.
+ */
+static void get_step_1(struct gator_sites *sites, struct gator_columns *in, struct place *at,
+		       bool *wary)
+{
+	bool missed = *wary && at->callees[0] && get_bits(in, 1);
+
+	*wary = false;
+	for (uint32_t rank = 0; !missed && rank < at->room && at->callees[rank]; rank++) {
+		if (get_bits(in, 1)) {
+			step_to(sites, at, rank, at->callees[rank]);
+			return;
+		}
+	}
+	*wary = true;
+	step_to_unlisted(sites, at, gator_sites_get(sites, in, at->site, at->callees[0]), false);
+}
+
 uint32_t gator_walk_get(struct gator_sites *sites, struct gator_columns *in,
 			const struct gator_walk *walk, uint64_t *callers)
 {
-	struct place at = first_place(sites, walk->roots, walk->start);
-	uint32_t mark = sites->count;
+	struct place at = first_place(sites, walk);
+	uint32_t mark = sites->count, run = 0;
+	bool wary = !at.site;
 
 	for (uint32_t left = walk->steps; left--;) {
-		get_step(sites, in, &at);
+		if (in->format_1)
+			get_step_1(sites, in, &at, &wary);
+		else
+			get_step(sites, in, &at, &run);
 		walk->frames[left] = at.site;
 		callers[left] = sites->addresses[at.site];
 		if (in_chain(sites, &mark, callers[left])) {

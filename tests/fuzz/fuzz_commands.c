@@ -77,7 +77,7 @@ static void seed_command(uint8_t code, const char *body, size_t size)
 {
 	g_autoptr(GByteArray) seed = g_byte_array_new();
 
-	FUZZ_ADD_TEXT(seed, "VERSION 680\nEXTENSIONS 1 session compact\nSTREAMLINE\n");
+	FUZZ_ADD_TEXT(seed, "VERSION 680\nEXTENSIONS 2 session compact\nSTREAMLINE\n");
 	fuzz_add_fixed(seed, code, 1);
 	fuzz_add_fixed(seed, size, 4);
 	fuzz_add(seed, body, size);

@@ -19,8 +19,8 @@ def settings(*command: object, **values: object) -> bytes:
 
 
 class ExtendedHost(Host):
-    GREETING = b"VERSION 680\nEXTENSIONS 1 session unheard-of\nSTREAMLINE\n"
-    ANSWER = b"GATOR 680 EXTENSIONS 1 session\n"
+    GREETING = b"VERSION 680\nEXTENSIONS 2 session unheard-of\nSTREAMLINE\n"
+    ANSWER = b"GATOR 680 EXTENSIONS 2 session\n"
 
     def __init__(self, peer: int | socket.socket) -> None:
         super().__init__(peer)

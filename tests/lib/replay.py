@@ -41,7 +41,7 @@ def record(port: int, seconds: float, **settings: object) -> Tape:
             link.sendall(message(code, body))
             return receive()
 
-        link.sendall(b"VERSION 680\nEXTENSIONS 1 session compact\nSTREAMLINE\n")
+        link.sendall(b"VERSION 680\nEXTENSIONS 2 session compact\nSTREAMLINE\n")
         tape = Tape(replies.readline())
         text = "".join(f"{name}={value}\0" for name, value in settings.items())
         assert ask(SETTINGS, text.encode()) == (ACK, b"")

@@ -202,6 +202,7 @@ START_TEST(full_tables_are_emptied_alike_on_both_sides)
 		{ 4, 30, 1 },	       /* paths */
 		{ 2, 50, 1 },	       /* paths under each process */
 		{ 1, 300, 300 },       /* PCs under each caller */
+		{ 10, 600, 1 },	       /* wide lists of callees */
 		{ 1, 5, 5000 },	       /* long lists of PCs */
 	};
 	uint32_t samples = cases[_i].callers > 10 ? 4000 : 60000;
@@ -218,6 +219,32 @@ START_TEST(full_tables_are_emptied_alike_on_both_sides)
 		send_record(trip, GATOR_STREAM_CPU0, &sample->head);
 	}
 	ck_assert_uint_gt(trip->blocks, 0);
+	free(sample);
+	finish(trip, 50000);
+}
+END_TEST
+
+/* Ten times over, a dispatcher calls one of 2^n handlers, which calls the dispatcher. */
+START_TEST(a_dispatch_costs_little_more_than_its_choice)
+{
+	static const uint32_t bits[] = { 1, 2, 4, 6, 7 };
+	const uint32_t samples = 5000, levels = 10, handlers = 1 << bits[_i];
+	struct trip *trip = trip_new(_i, 0);
+	struct gator_sample *sample = calloc(1, GATOR_RECORD_MAX);
+
+	sample->user = 2 * levels + 1;
+	for (uint64_t i = 0; i < samples; i++) {
+		gator_record_init(&sample->head, GATOR_RECORD_SAMPLE,
+				  sizeof(*sample) + sample->user * 8UL, 1, i * MILL_PERIOD);
+		for (uint32_t frame = 0; frame < sample->user; frame++)
+			sample->data[frame] =
+				frame % 2 ? 0x2001 + 64 * mill_below(&trip->mill, handlers) :
+					    0x1001;
+		send_record(trip, GATOR_STREAM_CPU0, &sample->head);
+	}
+	send_horizon(trip, 1);
+	if (handlers <= WIDE_CALLEES)
+		ck_assert_uint_lt(trip->stream.end, samples * (levels * bits[_i] + 8) / 8);
 	free(sample);
 	finish(trip, 50000);
 }
@@ -454,13 +481,12 @@ static long resident_pages(void)
 	return pages;
 }
 
-/* gator serve runs one for each board. The limit leaves room for the sanitizer's own memory. */
 /* A capture's `stacks` file is such a stream, so every later decoder must read it alike. */
 START_TEST(a_released_stream_decodes_as_it_did)
 {
 	struct journal got = EMPTY_JOURNAL;
 	struct gator_decoder *decoder = gator_decoder_new(&got.sink);
-	FILE *file = fopen("tests/released/1/stream", "rbe");
+	FILE *file = fopen(_i == 1 ? "tests/released/1/stream" : "tests/released/2/stream", "rbe");
 	struct gator_error error;
 	char bytes[4096];
 	size_t size;
@@ -476,6 +502,7 @@ START_TEST(a_released_stream_decodes_as_it_did)
 }
 END_TEST
 
+/* gator serve runs one for each board. The limit leaves room for the sanitizer's own memory. */
 START_TEST(a_hundred_decoders_are_small)
 {
 	struct trip *trip = trip_new(1, 0);
@@ -508,7 +535,8 @@ Suite *test_suite(void)
 	TCase *tests = tcase_create("compact");
 
 	tcase_add_loop_test(tests, any_records_come_back_exactly, 0, 15);
-	tcase_add_loop_test(tests, full_tables_are_emptied_alike_on_both_sides, 0, 6);
+	tcase_add_loop_test(tests, full_tables_are_emptied_alike_on_both_sides, 0, 7);
+	tcase_add_loop_test(tests, a_dispatch_costs_little_more_than_its_choice, 0, 5);
 	tcase_add_loop_test(tests, chains_of_heap_pointers_come_back, 0, 2);
 	tcase_add_test(tests, the_largest_records_pass_in_one_push);
 	tcase_add_loop_test(tests, a_new_decoder_can_start_at_a_restart, 0, 3);
@@ -519,7 +547,7 @@ Suite *test_suite(void)
 	tcase_add_test(tests, errors_of_the_next_stage_come_back);
 	tcase_add_test(tests, a_steady_loop_costs_little_more_than_its_jitter);
 	tcase_add_loop_test(tests, sleeps_do_not_lose_the_phase, 0, 2);
-	tcase_add_test(tests, a_released_stream_decodes_as_it_did);
+	tcase_add_loop_test(tests, a_released_stream_decodes_as_it_did, 1, 3);
 	tcase_add_test(tests, a_hundred_decoders_are_small);
 	suite_add_tcase(suite, tests);
 	return suite;

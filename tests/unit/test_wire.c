@@ -53,9 +53,9 @@ START_TEST(features_are_whole_words_of_a_known_version)
 
 	gator_features_format(GATOR_FEATURES_ALL, line);
 	ck_assert_uint_eq(gator_features_parse(line), GATOR_FEATURES_ALL);
-	ck_assert_uint_eq(gator_features_parse("GATOR 680 EXTENSIONS 1 sessions compact "),
+	ck_assert_uint_eq(gator_features_parse("GATOR 680 EXTENSIONS 2 sessions compact "),
 			  GATOR_FEATURE_COMPACT);
-	ck_assert_uint_eq(gator_features_parse("EXTENSIONS 2 session"), 0);
+	ck_assert_uint_eq(gator_features_parse("EXTENSIONS 1 session"), 0);
 	ck_assert_uint_eq(gator_features_parse("GATOR 950"), 0);
 }
 
