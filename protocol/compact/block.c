@@ -6,29 +6,20 @@
 #define RAW_DEFLATE (-MAX_WBITS)
 #define MEMORY_LEVEL 6
 #define TEXT_LEVEL 3
-/*
- * A Huffman code costs some 25 bytes and 14,000 instructions. A column that is short, or holds a
- * small share of the symbols, shares the code of the next.
- */
-#define OWN_CODE_MIN 128
-#define OWN_CODE_SHARE 24
-#define RUN_PROBES 32
-#define RUN_COLUMN_MIN (2 * RUN_PROBES)
-#define SMALL_BLOCK 2048
+#define COLUMNS_NEW (COLUMN_BASE - COLUMN_RUN)
+
+_Static_assert(BLOCK_INFLATED_MAX < 1 << RANKS_COLUMN_BITS, "any column's length can be coded");
 
 int gator_packer_init(struct gator_packer *packer)
 {
-	if (deflateInit2(&packer->symbols, 1, Z_DEFLATED, RAW_DEFLATE, MEMORY_LEVEL,
-			 Z_HUFFMAN_ONLY) != Z_OK ||
-	    deflateInit2(&packer->text, TEXT_LEVEL, Z_DEFLATED, RAW_DEFLATE, MEMORY_LEVEL,
-			 Z_DEFAULT_STRATEGY) != Z_OK)
-		return -ENOMEM;
-	return 0;
+	int result = deflateInit2(&packer->text, TEXT_LEVEL, Z_DEFLATED, RAW_DEFLATE, MEMORY_LEVEL,
+				  Z_DEFAULT_STRATEGY);
+
+	return result == Z_OK ? 0 : -ENOMEM;
 }
 
 void gator_packer_uninit(struct gator_packer *packer)
 {
-	deflateEnd(&packer->symbols);
 	deflateEnd(&packer->text);
 }
 
@@ -37,75 +28,41 @@ static size_t column_size(const struct gator_columns *columns, unsigned int colu
 	return columns->at[column] - columns->start[column];
 }
 
-/* Huffman codes spend a bit on each symbol, which run lengths beat where few symbols differ. */
-static bool has_runs(const uint8_t *symbols, size_t size)
+/* Returns where the codes end, or NULL if they might not fit before @end. */
+static uint8_t *pack_symbols(struct gator_packer *packer, const struct gator_columns *columns,
+			     uint8_t *start, const uint8_t *end)
 {
-	size_t step = size / RUN_PROBES;
-	unsigned int changes = 0;
+	struct gator_columns out = { .at[COLUMN_BITS] = start };
 
-	for (size_t i = 0; i < RUN_PROBES; i++)
-		changes += symbols[i * step] != symbols[i * step + 1];
-	return changes <= RUN_PROBES / 8;
-}
-
-static bool deflate_column(z_stream *stream, const struct gator_columns *columns,
-			   unsigned int column, int flush)
-{
-	stream->next_in = columns->start[column];
-	stream->avail_in = column_size(columns, column);
-	return deflate(stream, flush) >= Z_OK && stream->avail_out;
-}
-
-static bool deflate_symbols(z_stream *stream, const struct gator_columns *columns)
-{
-	size_t total = 0;
-	size_t waiting = 0; /* symbols under the present code, but for those in runs */
-	size_t least;
-	bool small;
-	int strategy;
-
-	for (unsigned int column = 0; column < COLUMN_TEXT; column++)
-		total += column_size(columns, column);
-	if (!total)
-		return true;
-	least = total / OWN_CODE_SHARE > OWN_CODE_MIN ? total / OWN_CODE_SHARE : OWN_CODE_MIN;
-	/* A change of strategy starts a new code, which a small block cannot afford. */
-	small = total < SMALL_BLOCK;
-	strategy = small ? Z_RLE : Z_HUFFMAN_ONLY;
-
-	deflateReset(stream);
+	*start = 0;
 	for (unsigned int column = 0; column < COLUMN_TEXT; column++) {
 		size_t size = column_size(columns, column);
-		bool runs = size >= RUN_COLUMN_MIN && has_runs(columns->start[column], size);
 
-		if (!size)
-			continue;
-		if (waiting >= least && !runs) {
-			if (deflate(stream, Z_BLOCK) != Z_OK)
-				return false;
-			waiting = 0;
-		}
-		if (!small && size >= least)
-			strategy = runs ? Z_RLE : Z_HUFFMAN_ONLY;
-		if (deflateParams(stream, 1, strategy) != Z_OK ||
-		    !deflate_column(stream, columns, column, Z_NO_FLUSH))
-			return false;
-		if (!runs)
-			waiting += size;
-		else if (!small)
-			waiting = 0;
+		if (size * RANKS_CODE_EACH + RANKS_CODE_EXTRA > (size_t)(end - out.at[COLUMN_BITS]))
+			return NULL;
+		if (size)
+			gator_ranks_put(&packer->ranks[column], &out, columns->start[column], size);
 	}
-	return deflate(stream, Z_FINISH) == Z_STREAM_END;
+	return out.at[COLUMN_BITS] + (out.bits_used > 0);
 }
 
 /* A partial flush makes all the text decodable, and is four bytes shorter than a full one. */
 static bool deflate_text(z_stream *stream, const struct gator_columns *columns)
 {
-	for (unsigned int column = COLUMN_TEXT; column <= COLUMN_BYTES; column++)
-		if (column_size(columns, column) &&
-		    !deflate_column(stream, columns, column, Z_PARTIAL_FLUSH))
+	for (unsigned int column = COLUMN_TEXT; column <= COLUMN_BYTES; column++) {
+		stream->next_in = columns->start[column];
+		stream->avail_in = column_size(columns, column);
+		if (stream->avail_in &&
+		    (deflate(stream, Z_PARTIAL_FLUSH) < Z_OK || !stream->avail_out))
 			return false;
+	}
 	return true;
+}
+
+static void forget_ranks(struct gator_ranks ranks[COLUMN_TEXT])
+{
+	for (unsigned int column = 0; column < COLUMN_TEXT; column++)
+		gator_ranks_init(&ranks[column]);
 }
 
 /* A bit for each column that is not empty, then the sizes of those. */
@@ -141,12 +98,14 @@ int gator_block_pack(struct gator_packer *packer, struct gator_columns *columns,
 	out = pack_sizes(out, columns);
 	out = mempcpy(out, columns->start[COLUMN_BITS], column_size(columns, COLUMN_BITS));
 
-	set_output(&packer->symbols, out, end);
-	if (!deflate_symbols(&packer->symbols, columns))
-		return -EMSGSIZE;
-	if (kind == BLOCK_FIRST)
+	if (kind == BLOCK_FIRST) {
+		forget_ranks(packer->ranks);
 		deflateReset(&packer->text);
-	set_output(&packer->text, packer->symbols.next_out, end);
+	}
+	out = pack_symbols(packer, columns, out, end);
+	if (!out)
+		return -EMSGSIZE;
+	set_output(&packer->text, out, end);
 	if (!deflate_text(&packer->text, columns))
 		return -EMSGSIZE;
 	out = packer->text.next_out;
@@ -192,7 +151,7 @@ int gator_block_size(const uint8_t bytes[sizeof(struct gator_block_header)],
 	return size;
 }
 
-/* Reads the columns' sizes at *@in, and gives each column its memory. */
+/* Reads the sizes at *@in, and gives each column its memory. The rest is copied to the last. */
 static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint8_t *end,
 		   struct gator_columns *columns, struct gator_error *error)
 {
@@ -202,10 +161,10 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 	uint8_t *at;
 
 	*in = gator_unpack(*in, end, &present);
-	if (!*in || present >> (columns->format_1 ? COLUMNS - 2 : COLUMNS))
+	if (!*in || present >> (columns->format_1 ? COLUMNS - COLUMNS_NEW : COLUMNS))
 		return gator_fail(error, -EPROTO, "its list of columns is not valid");
 	if (columns->format_1)
-		present = present >> COLUMN_RUN << (COLUMN_RUN + 2) | present % (1 << COLUMN_RUN);
+		present = present >> COLUMN_RUN << COLUMN_BASE | present % (1 << COLUMN_RUN);
 	for (unsigned int column = 0; column < COLUMNS; column++) {
 		if (present >> column & 1)
 			*in = gator_unpack(*in, end, &sizes[column]);
@@ -216,8 +175,11 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 					  BLOCK_INFLATED_MAX);
 		room -= sizes[column];
 	}
+	if (sizes[COLUMN_BITS] > end - *in)
+		return gator_fail(error, -EPROTO, "it is shorter than its columns");
 
-	at = gator_buffer_reserve(inflated, (int64_t)BLOCK_INFLATED_MAX - room + COLUMN_PADDING);
+	at = gator_buffer_reserve(inflated, (int64_t)BLOCK_INFLATED_MAX - room + (end - *in) +
+						    COLUMN_PADDING);
 	if (!at)
 		return gator_fail(error, -ENOMEM, "out of memory");
 	for (unsigned int column = 0; column < COLUMNS; column++) {
@@ -225,6 +187,8 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 		at += sizes[column];
 		columns->end[column] = at;
 	}
+	memset(mempcpy(columns->at[COLUMN_BITS], *in, end - *in), 0, COLUMN_PADDING);
+	*in += sizes[COLUMN_BITS];
 	return 0;
 }
 
@@ -251,39 +215,63 @@ static int inflate_columns(z_stream *stream, const uint8_t *in, const uint8_t *e
 	return 0;
 }
 
+/* The codes at *@in have a padded copy after COLUMN_BITS. */
+static int unpack_symbols(struct gator_unpacker *unpacker, const uint8_t **in, const uint8_t *end,
+			  struct gator_columns *columns, struct gator_error *error)
+{
+	uint8_t *start = columns->end[COLUMN_BITS];
+	struct gator_columns codes = { .at[COLUMN_BITS] = start,
+				       .end[COLUMN_BITS] = start + (end - *in) };
+
+	for (unsigned int column = 0; column < COLUMN_TEXT; column++) {
+		size_t size = columns->end[column] - columns->at[column];
+
+		if (size)
+			gator_ranks_get(&unpacker->ranks[column], &codes, columns->at[column],
+					size);
+		if (codes.damaged)
+			return gator_fail(error, -EPROTO, "column %u has no valid code", column);
+	}
+	*in += codes.at[COLUMN_BITS] - start + (codes.bits_used > 0);
+	return 0;
+}
+
+static int inflate_symbols(z_stream *stream, const uint8_t **in, const uint8_t *end,
+			   struct gator_columns *columns, struct gator_error *error)
+{
+	int result;
+
+	inflateReset(stream);
+	result = inflate_columns(stream, *in, end, columns, 0, COLUMN_TEXT - 1, error);
+	*in = stream->next_in;
+	return result;
+}
+
 int gator_block_unpack(struct gator_unpacker *unpacker, const uint8_t *block, size_t size,
 		       struct gator_columns *columns, struct gator_error *error)
 {
 	struct gator_block_header header;
 	const uint8_t *in = block + sizeof(header);
 	const uint8_t *end = block + size;
-	size_t bits_size;
 	int result;
 
 	memcpy(&header, block, sizeof(header));
 	if (crc32(0, in, end - in) != header.checksum)
 		return gator_fail(error, -EPROTO, "its checksum is wrong");
+	if (gator_block_is_first(block)) {
+		forget_ranks(unpacker->ranks);
+		inflateReset(&unpacker->text);
+	}
 	*columns = (struct gator_columns){ .format_1 = block[0] < BLOCK_NEXT };
 	result = lay_out(&unpacker->inflated, &in, end, columns, error);
-	if (result)
-		return result;
-	bits_size = columns->end[COLUMN_BITS] - columns->at[COLUMN_BITS];
-	if (bits_size > (size_t)(end - in))
-		return gator_fail(error, -EPROTO, "it is shorter than its columns");
-
-	inflateReset(&unpacker->symbols);
-	result = inflate_columns(&unpacker->symbols, in + bits_size, end, columns, 0,
-				 COLUMN_TEXT - 1, error);
-	if (result)
-		return result;
-	if (gator_block_is_first(block))
-		inflateReset(&unpacker->text);
-	result = inflate_columns(&unpacker->text, unpacker->symbols.next_in, end, columns,
-				 COLUMN_TEXT, COLUMN_BYTES, error);
-	if (result)
-		return result;
-	if (unpacker->text.avail_in)
+	if (!result)
+		result = columns->format_1 ?
+				 inflate_symbols(&unpacker->symbols, &in, end, columns, error) :
+				 unpack_symbols(unpacker, &in, end, columns, error);
+	if (!result)
+		result = inflate_columns(&unpacker->text, in, end, columns, COLUMN_TEXT,
+					 COLUMN_BYTES, error);
+	if (!result && unpacker->text.avail_in)
 		return gator_fail(error, -EPROTO, "it is longer than its columns");
-	memcpy(columns->at[COLUMN_BITS], in, bits_size);
-	return 0;
+	return result;
 }

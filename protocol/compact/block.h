@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Blocks: the columns of some records, compressed by zlib, behind a length and a checksum. */
+/* Blocks: the columns of some records, compressed, behind a length and a checksum. */
 #ifndef GATOR_PROTOCOL_COMPACT_BLOCK_H
 #define GATOR_PROTOCOL_COMPACT_BLOCK_H
 
@@ -8,7 +8,7 @@
 
 #include "protocol/buffer.h"
 #include "protocol/compact.h"
-#include "protocol/compact/columns.h"
+#include "protocol/compact/ranks.h"
 
 /* The most that the columns of one block may hold. */
 #define BLOCK_INFLATED_MAX (256 * 1024)
@@ -31,13 +31,14 @@ static inline bool gator_block_is_first(const uint8_t *block)
 }
 
 struct gator_packer {
-	z_stream symbols; /* a whole deflate stream in each block */
-	z_stream text;	  /* one deflate stream from a first block on */
+	struct gator_ranks ranks[COLUMN_TEXT];
+	z_stream text; /* one deflate stream from a first block on */
 	uint8_t block[GATOR_COMPACT_BLOCK_MAX];
 };
 
 struct gator_unpacker {
-	z_stream symbols;
+	struct gator_ranks ranks[COLUMN_TEXT];
+	z_stream symbols; /* format 1 has a whole deflate stream of them in each block */
 	z_stream text;
 	struct gator_buffer inflated;
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The columns of one block. Like fields share a column of one-byte symbols, which zlib gives its
- * own Huffman code. The low bits of a number are noise, and go uncompressed in COLUMN_BITS.
+ * The columns of one block. Like fields share a column of one-byte symbols, which has a code of its
+ * own (see ranks.h). The low bits of a number are noise, and go uncompressed in COLUMN_BITS.
  *
  * Writers do not check for room: the encoder ends the block in time. A reader that runs past the
  * end of a column gets zeros and sets @damaged, so callers check once for each record.
@@ -16,15 +16,16 @@ enum gator_column {
 	COLUMN_EVENT_TIME,
 	COLUMN_EVEN_COUNTER,
 	COLUMN_ODD_COUNTER,
-	COLUMN_OP, /* between two that are also constant in a steady loop, to share their code */
+	COLUMN_OP,
 	COLUMN_USER_PATH,
 	COLUMN_KERNEL_PATH,
 	COLUMN_USER_PC,
 	COLUMN_NEAR_PC,
 	COLUMN_KEPT,
 	COLUMN_STEPS,
-	COLUMN_RUN, /* format 1 lacks this and the next */
+	COLUMN_RUN, /* format 1 lacks this and the next two */
 	COLUMN_RANK,
+	COLUMN_RECORD,
 	COLUMN_BASE,
 	COLUMN_NUMBER,
 	COLUMN_DISTANCE,
@@ -135,6 +136,15 @@ static inline void get_bytes(struct gator_columns *in, enum gator_column column,
 	in->at[column] += size;
 }
 
+/* The next COLUMN_BITS_AT_ONCE bits or more, which may reach into the padding. */
+static inline uint64_t peek_bits(const struct gator_columns *in)
+{
+	uint64_t word;
+
+	memcpy(&word, in->at[COLUMN_BITS], sizeof(word));
+	return word >> in->bits_used;
+}
+
 static inline uint64_t get_bits(struct gator_columns *in, unsigned int count)
 {
 	unsigned int used = in->bits_used + count;
@@ -144,8 +154,7 @@ static inline uint64_t get_bits(struct gator_columns *in, unsigned int count)
 		in->damaged = true;
 		return 0;
 	}
-	memcpy(&word, in->at[COLUMN_BITS], sizeof(word));
-	word >>= in->bits_used;
+	word = peek_bits(in);
 	in->at[COLUMN_BITS] += used / 8;
 	in->bits_used = used % 8;
 	return low_bits(word, count);

@@ -11,6 +11,8 @@
 
 #define MODEL_THREADS 256
 #define MODEL_VALUES 512
+#define MODEL_TEXTS 32
+#define MODEL_TEXT_WORDS 32
 
 /* How a switch, or OP_THREAD, names the thread. */
 enum gator_naming {
@@ -79,7 +81,9 @@ struct gator_model {
 	uint32_t plain_tid;
 	uint64_t horizon;
 	uint64_t mapping_page;
-	uint64_t values[MODEL_VALUES];			  /* the last, by a hash of the key */
+	uint32_t texts_added;
+	uint64_t texts[MODEL_TEXTS][MODEL_TEXT_WORDS]; /* of recent short records, filled in turn */
+	uint64_t values[MODEL_VALUES];		       /* the last, by a hash of the key */
 	struct gator_thread_model threads[MODEL_THREADS]; /* by the low bits of the tid */
 	struct gator_stream_model streams[GATOR_STREAMS_MAX];
 };

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Every other record goes in COLUMN_TEXT, where zlib matches it with earlier ones. The fields
- * that would spoil the match are first lifted out of the copy, and coded as numbers.
+ * that would spoil the match are first lifted out of the copy, and coded as numbers. What is left
+ * of the records of each live interval is always the same, and is named in COLUMN_RECORD instead,
+ * so that a quiet block needs no deflating.
  */
 #include "protocol/compact/model.h"
 #include "protocol/trace.h"
@@ -112,20 +114,65 @@ static size_t text_size(const struct gator_record *record)
 	return size;
 }
 
+static void add_text(struct gator_model *model, const void *text, size_t size)
+{
+	if (size <= sizeof(*model->texts))
+		memcpy(model->texts[model->texts_added++ % MODEL_TEXTS], text, size);
+}
+
+/* Returns the place of a text among the recent ones, from 1, or else 0. */
+static unsigned int find_text(const struct gator_model *model, const uint64_t *text, size_t size)
+{
+	for (unsigned int i = 0; size <= sizeof(*model->texts) && i < MODEL_TEXTS; i++)
+		if (model->texts[i][0] == text[0] && !memcmp(model->texts[i], text, size))
+			return i + 1;
+	return 0;
+}
+
 void gator_plain_put(struct gator_model *model, const struct gator_record *record)
 {
 	struct lift lift = { .model = model, .encoding = true };
+	size_t size = text_size(record);
+	unsigned int place;
+	void *text;
 
 	put_symbol(&model->columns, COLUMN_OP, OP_PLAIN);
-	for (size_t at = text_size(record); at < gator_record_size(record);
-	     at += sizeof(uint32_t)) {
+	for (size_t at = size; at < gator_record_size(record); at += sizeof(uint32_t)) {
 		uint32_t word;
 
 		memcpy(&word, (const char *)record + at, sizeof(word));
 		put_bits(&model->columns, word, 32);
 	}
 	/* All that goes in this column is a multiple of 8 bytes long, so the copy is aligned. */
-	lift_fields(&lift, put_bytes(&model->columns, COLUMN_TEXT, record, text_size(record)));
+	text = put_bytes(&model->columns, COLUMN_TEXT, record, size);
+	lift_fields(&lift, text);
+	place = find_text(model, text, size);
+	put_symbol(&model->columns, COLUMN_RECORD, place);
+	if (place)
+		model->columns.at[COLUMN_TEXT] = text;
+	else
+		add_text(model, text, size);
+}
+
+/* Returns whether the record's size is possible. */
+static bool get_text(struct gator_model *model, struct gator_record *record)
+{
+	struct gator_columns *in = &model->columns;
+	unsigned int place = in->format_1 ? 0 : get_symbol(in, COLUMN_RECORD);
+	size_t size;
+
+	if (place)
+		memcpy(record, model->texts[(place - 1) % MODEL_TEXTS], sizeof(*model->texts));
+	else
+		get_bytes(in, COLUMN_TEXT, record, sizeof(*record));
+	size = gator_record_size(record);
+	if (size < sizeof(*record) || size > GATOR_RECORD_MAX)
+		return false;
+	if (!place) {
+		get_bytes(in, COLUMN_TEXT, record + 1, text_size(record) - sizeof(*record));
+		add_text(model, record, text_size(record));
+	}
+	return true;
 }
 
 void gator_plain_get(struct gator_model *model, struct gator_record *record)
@@ -134,13 +181,11 @@ void gator_plain_get(struct gator_model *model, struct gator_record *record)
 	struct gator_columns *in = &model->columns;
 	size_t size;
 
-	get_bytes(in, COLUMN_TEXT, record, sizeof(*record));
-	size = gator_record_size(record);
-	if (size < sizeof(*record) || size > GATOR_RECORD_MAX) {
+	if (!get_text(model, record)) {
 		in->damaged = true;
 		return;
 	}
-	get_bytes(in, COLUMN_TEXT, record + 1, text_size(record) - sizeof(*record));
+	size = gator_record_size(record);
 	for (size_t at = text_size(record); at < size; at += sizeof(uint32_t)) {
 		uint32_t word = get_bits(in, 32);
 

@@ -31,47 +31,42 @@ static struct place first_place(struct gator_sites *sites, const struct gator_wa
 }
 
 /* A callee moves up one place when it is seen. */
-static inline void step_to(struct gator_sites *sites, struct place *at, uint32_t rank,
-			   uint16_t site)
+static inline struct place step_to(struct gator_sites *sites, struct place at, size_t rank)
 {
+	uint16_t site = at.callees[rank];
+
 	if (rank) {
-		at->callees[rank] = at->callees[rank - 1];
-		at->callees[rank - 1] = site;
-	} else {
-		at->callees[0] = site;
+		at.callees[rank] = at.callees[rank - 1];
+		at.callees[rank - 1] = site;
 	}
-	*at = place_of(sites, site);
-}
-
-/* The rank of @site, or else of the first free place, or else the list's room. */
-static inline uint32_t rank_of(const struct place *at, uint16_t site)
-{
-	uint32_t rank = 0;
-
-	while (rank < at->room && at->callees[rank] && at->callees[rank] != site)
-		rank++;
-	return rank;
+	return place_of(sites, site);
 }
 
 /*
  * A new callee takes the first free place, or the last. @known says that the site has come before,
  * and so is no passing garbage: for that, a full list moves to a wide one.
  */
-static void step_to_unlisted(struct gator_sites *sites, struct place *at, uint16_t site, bool known)
+static inline struct place step_to_unlisted(struct gator_sites *sites, struct place at,
+					    uint16_t site, bool known)
 {
-	uint32_t rank = rank_of(at, 0);
+	size_t rank = at.room - 1;
 
-	if (known && rank == SITE_CALLEES && at->room == SITE_CALLEES && at->site &&
+	if (known && at.callees[rank] && at.room == SITE_CALLEES && at.site &&
 	    sites->wide_count < WIDE_LISTS) {
 		uint16_t *wide = sites->wide[sites->wide_count++];
 
 		memset(wide, 0, sizeof(*sites->wide));
-		memcpy(wide, at->callees, sizeof(*sites->callees));
-		at->callees[0] = 0;
-		at->callees[1] = sites->wide_count;
-		*at = place_of(sites, at->site);
+		memcpy(wide, at.callees, sizeof(*sites->callees));
+		at.callees[0] = 0;
+		at.callees[1] = sites->wide_count;
+		at.callees = wide;
+		rank++;
+	} else if (!at.callees[rank]) {
+		for (rank = 0; at.callees[rank];)
+			rank++;
 	}
-	step_to(sites, at, rank < at->room ? rank : rank - 1, site);
+	at.callees[rank] = site;
+	return step_to(sites, at, rank);
 }
 
 /* @mark is the number of sites that there were at the last frame that could be no link of one. */
@@ -81,52 +76,77 @@ static inline bool in_chain(const struct gator_sites *sites, uint32_t *mark, uin
 	return sites->count - *mark >= CHAIN_PROOF;
 }
 
-/* Like rank_of(), for an address. */
-static inline uint32_t find_callee(struct gator_sites *sites, const struct place *at,
-				   uint64_t address)
+/* The rank of a callee that is not the first, or 0 if @address is not listed. */
+static inline size_t find_callee(struct gator_sites *sites, const struct place *at,
+				 uint64_t address)
 {
-	uint32_t rank = 0;
+	const uint16_t *callees = at->callees;
 
-	if (unlikely(at->room == WIDE_CALLEES))
-		return rank_of(at, *gator_sites_find(sites, address));
-	while (rank < SITE_CALLEES && at->callees[rank] &&
-	       sites->addresses[at->callees[rank]] != address)
-		rank++;
-	return rank;
+	if (at->room == WIDE_CALLEES) {
+		uint16_t site = *gator_sites_find(sites, address);
+
+		if (!site)
+			return 0;
+#pragma GCC unroll 64
+		for (size_t rank = 1; rank < WIDE_CALLEES; rank++)
+			if (callees[rank] == site)
+				return rank;
+		return 0;
+	}
+	for (size_t rank = 1; rank < SITE_CALLEES && callees[rank]; rank++)
+		if (sites->addresses[callees[rank]] == address)
+			return rank;
+	return 0;
+}
+
+/* Starts where a callee is listed, with @left steps to go. Returns how many are left after it. */
+static inline size_t put_run(struct gator_sites *sites, struct gator_columns *out, struct place *at,
+			     uint16_t *frames, const uint64_t *callers, size_t left, uint32_t *mark)
+{
+	uint8_t *ranks = out->at[COLUMN_RANK];
+	size_t start = left;
+	uint64_t all = 0;
+
+	do {
+		uint64_t address = callers[left - 1];
+		size_t rank = 0;
+
+		if (sites->addresses[at->callees[0]] != address &&
+		    !(rank = find_callee(sites, at, address)))
+			break;
+		if (at->callees[1] && at->callees[2])
+			*ranks++ = rank;
+		else if (at->callees[1])
+			put_bits(out, rank, 1);
+		*at = step_to(sites, *at, rank);
+		frames[--left] = at->site;
+		all |= address;
+	} while (left && at->callees[0]);
+
+	out->at[COLUMN_RANK] = ranks;
+	put_symbol(out, COLUMN_RUN, left && at->callees[0] ? 1 + start - left : 0);
+	in_chain(sites, mark, all);
+	return left;
 }
 
 uint32_t gator_walk_put(struct gator_sites *sites, struct gator_columns *out,
 			const struct gator_walk *walk, const uint64_t *callers)
 {
 	struct place at = first_place(sites, walk);
-	uint32_t mark = sites->count, run_start = 0;
-	uint8_t *run = NULL;
+	uint32_t mark = sites->count;
+	size_t left = walk->steps;
 
-	for (uint32_t left = walk->steps; left--;) {
-		uint32_t rank = find_callee(sites, &at, callers[left]);
+	while (left) {
+		uint32_t count = sites->count;
+		uint16_t site;
 
-		if (!run && at.callees[0]) {
-			run = out->at[COLUMN_RUN];
-			run_start = left;
-			put_symbol(out, COLUMN_RUN, 0);
-		}
-		if (likely(rank < at.room && at.callees[rank])) {
-			if (at.callees[2])
-				put_symbol(out, COLUMN_RANK, rank);
-			else if (at.callees[1])
-				put_bits(out, rank, 1);
-			step_to(sites, &at, rank, at.callees[rank]);
-		} else {
-			uint32_t count = sites->count;
-			uint16_t site =
-				gator_sites_put(sites, out, callers[left], at.site, at.callees[0]);
-
-			if (run && at.callees[0])
-				*run = 1 + run_start - left;
-			run = NULL;
-			step_to_unlisted(sites, &at, site, site <= count);
-		}
-		walk->frames[left] = at.site;
+		if (at.callees[0])
+			left = put_run(sites, out, &at, walk->frames, callers, left, &mark);
+		if (!left--)
+			break;
+		site = gator_sites_put(sites, out, callers[left], at.site, at.callees[0]);
+		at = step_to_unlisted(sites, at, site, site <= count);
+		walk->frames[left] = site;
 		if (unlikely(in_chain(sites, &mark, callers[left]))) {
 			gator_chain_put(out, callers, left);
 			return left;
@@ -148,14 +168,14 @@ static void get_step(struct gator_sites *sites, struct gator_columns *in, struct
 		if (at->callees[1])
 			rank = at->callees[2] ? get_symbol(in, COLUMN_RANK) : get_bits(in, 1);
 		if (rank < at->room && at->callees[rank])
-			step_to(sites, at, rank, at->callees[rank]);
+			*at = step_to(sites, *at, rank);
 		else
 			in->damaged = true;
 		return;
 	}
 	*run = 0;
 	site = gator_sites_get(sites, in, at->site, at->callees[0]);
-	step_to_unlisted(sites, at, site, site <= count);
+	*at = step_to_unlisted(sites, *at, site, site <= count);
 }
 
 /*
@@ -170,12 +190,13 @@ static void get_step_1(struct gator_sites *sites, struct gator_columns *in, stru
 	*wary = false;
 	for (uint32_t rank = 0; !missed && rank < at->room && at->callees[rank]; rank++) {
 		if (get_bits(in, 1)) {
-			step_to(sites, at, rank, at->callees[rank]);
+			*at = step_to(sites, *at, rank);
 			return;
 		}
 	}
 	*wary = true;
-	step_to_unlisted(sites, at, gator_sites_get(sites, in, at->site, at->callees[0]), false);
+	*at = step_to_unlisted(sites, *at, gator_sites_get(sites, in, at->site, at->callees[0]),
+			       false);
 }
 
 uint32_t gator_walk_get(struct gator_sites *sites, struct gator_columns *in,

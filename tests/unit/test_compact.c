@@ -244,7 +244,7 @@ START_TEST(a_dispatch_costs_little_more_than_its_choice)
 	}
 	send_horizon(trip, 1);
 	if (handlers <= WIDE_CALLEES)
-		ck_assert_uint_lt(trip->stream.end, samples * (levels * bits[_i] + 8) / 8);
+		ck_assert_uint_lt(trip->stream.end, samples * (levels * (bits[_i] + 1) + 4) / 8);
 	free(sample);
 	finish(trip, 50000);
 }
