@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "daemon/arch.h"
 #include "protocol/io.h"
 
 #define VDSO_MAX (1U << 20)
@@ -23,9 +23,7 @@ static bool is_compat(const char *name)
 
 static bool agent_is_compat(void)
 {
-	struct utsname system;
-
-	return sizeof(long) == 4 && !uname(&system) && strstr(system.machine, "64");
+	return sizeof(long) == 4 && gator_arch_of_kernel().wide;
 }
 
 /* The section headers come last. */

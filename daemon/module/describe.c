@@ -1,23 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/module/describe.h"
+#include "daemon/arch.h"
 
 #include "xml/pmu.h"
 
 struct survey {
 	const struct gatorfs *fs;
 	struct gator_inventory *inventory;
+	enum gator_pmu_family family;
 };
-
-static enum gator_pmu_family native_family(void)
-{
-#if defined(__aarch64__)
-	return GATOR_PMU_ARMV8;
-#elif defined(__arm__)
-	return GATOR_PMU_ARMV7;
-#else
-	return GATOR_PMU_GENERIC;
-#endif
-}
 
 static int read_cpu_file(const struct survey *survey, const char *cpu, const char *name,
 			 int64_t *value)
@@ -42,8 +33,8 @@ static int add_cpu(void *context, const char *cpu)
 	if (result)
 		return result;
 
-	cluster = gator_inventory_add_cpu(
-		survey->inventory, gator_core_find(cpuid, native_family()), strtoul(cpu, NULL, 10));
+	cluster = gator_inventory_add_cpu(survey->inventory, gator_core_find(cpuid, survey->family),
+					  strtoul(cpu, NULL, 10));
 	if (!cluster)
 		return -E2BIG;
 	/* An ARMv7 PMU does not list its events, so the module knows only of some that it lacks. */
@@ -97,7 +88,7 @@ static void add_notices(const struct survey *survey)
 int gatorfs_describe(const struct gatorfs *fs, struct gator_inventory *inventory,
 		     struct gator_error *error)
 {
-	struct survey survey = { fs, inventory };
+	struct survey survey = { fs, inventory, gator_arch_of_kernel().family };
 	int result = gatorfs_list(fs, "cpu", add_cpu, &survey);
 
 	if (!result)

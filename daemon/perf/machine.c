@@ -2,9 +2,9 @@
 #include "daemon/perf/machine.h"
 
 #include <stdio.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "daemon/arch.h"
 #include "daemon/perf/files.h"
 #include "daemon/perf/pmu.h"
 #include "xml/documents.h"
@@ -27,14 +27,11 @@ size_t gator_perf_ring_size(const struct gator_perf_machine *machine, uint32_t r
 	return size > (size_t)getpagesize() ? size : (size_t)getpagesize();
 }
 
-static enum gator_perf_arch find_arch(const char *name)
+static enum gator_perf_arch find_arch(const struct gator_arch *kernel)
 {
-	/* An arm64 kernel calls itself armv8l under the 32-bit personality. */
-	if (!strncmp(name, "aarch64", 7) || !strncmp(name, "armv8", 5))
-		return GATOR_PERF_ARCH_ARM64;
-	if (!strncmp(name, "arm", 3))
-		return GATOR_PERF_ARCH_ARM;
-	return strstr(name, "86") ? GATOR_PERF_ARCH_X86 : GATOR_PERF_ARCH_OTHER;
+	if (kernel->family == GATOR_PMU_GENERIC)
+		return kernel->x86 ? GATOR_PERF_ARCH_X86 : GATOR_PERF_ARCH_OTHER;
+	return kernel->wide ? GATOR_PERF_ARCH_ARM64 : GATOR_PERF_ARCH_ARM;
 }
 
 static void probe_access(struct gator_perf_machine *machine)
@@ -111,15 +108,10 @@ static const struct gator_core_type *type_of_sibling(const struct gator_perf_mac
 }
 
 static void find_clusters(struct gator_perf_machine *machine, const struct gator_pmus *pmus,
-			  const char *arch_name)
+			  enum gator_pmu_family family)
 {
-	enum gator_pmu_family family = GATOR_PMU_GENERIC;
 	cpu_set_t identified;
 
-	if (machine->arch == GATOR_PERF_ARCH_ARM64)
-		family = GATOR_PMU_ARMV8;
-	else if (machine->arch == GATOR_PERF_ARCH_ARM)
-		family = strncmp(arch_name, "armv6", 5) ? GATOR_PMU_ARMV7 : GATOR_PMU_ARM11;
 	if (family != GATOR_PMU_GENERIC)
 		identify_arm(machine, pmus, family);
 
@@ -140,18 +132,16 @@ static void find_clusters(struct gator_perf_machine *machine, const struct gator
 
 void gator_perf_machine_probe(struct gator_perf_machine *machine, const struct gator_pmus *pmus)
 {
-	struct utsname system;
+	struct gator_arch kernel = gator_arch_of_kernel();
 
 	memset(machine, 0, sizeof(*machine));
-	uname(&system);
-	machine->arch = find_arch(system.machine);
-	machine->wide = sizeof(long) == 8 || machine->arch == GATOR_PERF_ARCH_ARM64 ||
-			strstr(system.machine, "64");
+	machine->arch = find_arch(&kernel);
+	machine->wide = kernel.wide;
 	gator_perf_read_cpus("present", &machine->present);
 	gator_perf_read_cpus("online", &machine->online);
 	probe_access(machine);
 	gator_perf_find_pmus(machine);
-	find_clusters(machine, pmus, system.machine);
+	find_clusters(machine, pmus, kernel.family);
 	for (size_t i = 0; i < machine->cluster_count; i++)
 		gator_perf_probe_pmu(machine, &machine->clusters[i]);
 }

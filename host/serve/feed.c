@@ -71,10 +71,14 @@ static int advance(struct gator_observer *observer, int64_t time, bool fetching,
 	return 0;
 }
 
-void gator_feed_init(struct gator_feed *feed, void (*advanced)(struct gator_feed *feed))
+void gator_feed_tune_heap(void)
 {
 	/* Unless fixed, this rises, and large blocks that come and go leave holes in the heap. */
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_MIN);
+}
+
+void gator_feed_init(struct gator_feed *feed, void (*advanced)(struct gator_feed *feed))
+{
 	*feed = (struct gator_feed){
 		.observer = { .begin = begin, .frame = take_frame, .advance = advance },
 		.advanced = advanced,

@@ -21,6 +21,9 @@ struct gator_feed {
 	struct gator_error error;
 };
 
+/* For the start of a process that runs feeds for hours. */
+void gator_feed_tune_heap(void);
+
 void gator_feed_init(struct gator_feed *feed, void (*advanced)(struct gator_feed *feed));
 void gator_feed_clear(struct gator_feed *feed);
 

@@ -160,6 +160,7 @@ int gator_live_main(int argc, char **argv)
 	int status;
 
 	(void)argc;
+	gator_feed_tune_heap();
 	gator_feed_init(&live.feed, on_advance);
 	status = gator_record_extended(argv, &extension);
 	if (live.feed.model)

@@ -156,6 +156,7 @@ int gator_serve_main(int argc, char **argv)
 	int status = GATOR_EXIT_USAGE;
 
 	(void)argc;
+	gator_feed_tune_heap();
 	if (gator_options_parse_many(argv, &syntax, &serve.targets, &serve.settings))
 		status = check_options(&serve) ?: run(&serve);
 	gator_settings_clear(&serve.settings);
