@@ -135,7 +135,7 @@ def test_the_abstract_socket_checks_users_too(workstation):
 def test_a_web_page_cannot_greet(gatord, opening):
     agent = gatord()
     assert answer(connect(agent), opening + Host.GREETING) == b""
-    assert answer(connect(agent), b"anything else\nEXTENSIONS 2 session\n" + Host.GREETING) == (
+    assert answer(connect(agent), b"anything else\nEXTENSIONS 9999 session\n" + Host.GREETING) == (
         Host.ANSWER)
 
 
