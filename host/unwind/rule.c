@@ -134,6 +134,14 @@ static bool is_entry_code(const struct gator_stop *stop)
 	       (!symbol || symbol->start <= file.e_entry || !symbol->sized);
 }
 
+/* bti c, or the nop that stands in its place. */
+static bool is_landing_pad(const struct gator_stop *stop)
+{
+	uint32_t code = word_at(stop, stop->address);
+
+	return code == 0xd503245f || code == 0xd503201f;
+}
+
 static void find_for_x86(const struct gator_stop *stop, struct gator_rule *rule)
 {
 	const struct gator_symbol *symbol = function_of(stop);
@@ -206,6 +214,9 @@ const struct gator_rule *gator_rule_at(const struct gator_search *search,
 	if (object->machine == EM_ARM && interrupted && !stop.thumb)
 		stop.thumb = looks_like_thumb(&stop);
 	rule->starts_thread = starts_thread(&stop);
+	/* glibc's lazy binding describes what the PLT has pushed only after its landing pad. */
+	if (object->machine == EM_AARCH64 && interrupted && is_landing_pad(&stop))
+		stop.address += 4;
 	rule->follows_call = object->machine != EM_X86_64 && !interrupted &&
 			     gator_link_follows_call(object, stop.address, stop.thumb);
 	find(search, &stop, rule);
