@@ -29,6 +29,20 @@ struct hostent *gethostbyname(const char *name)
 	return NULL;
 }
 
+/*
+ * The parser's set-up and clean-up would link in XPath and the schema languages, 600 KB that gatord
+ * never uses. Should anything else need those, their own definitions win.
+ */
+#define NOTHING_TO_DO(name)                   \
+	void name(void);                      \
+	__attribute__((weak)) void name(void) \
+	{                                     \
+	}
+
+NOTHING_TO_DO(xmlXPathInit)
+NOTHING_TO_DO(xmlSchemaCleanupTypes)
+NOTHING_TO_DO(xmlRelaxNGCleanupTypes)
+
 /* libxml2 asks ICU only for a character set that neither it nor iconv knows. */
 #ifdef LIBXML_ICU_ENABLED
 /* This header also adds ICU's version to the names below. */
