@@ -40,12 +40,12 @@ def record(board, tmp_path_factory):
 
     with board.serve([scratch / name for name in builds], before=TUNNEL, libc=True,
                      arguments="--allow-command -p 8081", **options) as boot:
-        def record(gator, name, mode, source="module", launch=("--",)):
+        def record(gator, name, mode, source="module", launch=("-C", "none", "--")):
             capture = scratch / f"{name}-{mode}-{source}.apc"
             # On a busy host, the board misses most of its timer's periods.
             for milliseconds in (300, 1500, 7500):
                 gator("record", boot.address, "-o", capture, "--force", "--sysroot", scratch,
-                      "--source", source, "-k", "-C", "none", *launch, f"/mnt/{name}", mode,
+                      "--source", source, "-k", *launch, f"/mnt/{name}", mode,
                       milliseconds)
                 stacks = gator.folded(capture, "--no-inline", "--sysroot", scratch)
                 if sum(count for stack, count in stacks.items() if own_frames(stack)) >= 100:
@@ -60,9 +60,15 @@ def test_a_stripped_program_has_whole_stacks(gator, record, mode, source):
     check_whole(record(gator, "chain", mode, source), mode)
 
 
+@pytest.mark.boards("arm64")
+def test_copies_of_the_whole_system_carry_counters(gator, record):
+    launch = ("-C", "cycles", "-S", "yes", "--unwind", "tables", "--")
+    check_whole(record(gator, "chain", "sort", "perf", launch), "sort")
+
+
 @pytest.mark.boards("arm64", "armhf")
 def test_lazy_binding_unwinds(gator, record):
-    launch = ("-r", 4000, "--unwind", "tables", "--", "env", "LD_BIND_NOT=1")
+    launch = ("-C", "none", "-r", 4000, "--unwind", "tables", "--", "env", "LD_BIND_NOT=1")
     stacks = record(gator, "chain", "clock", launch=launch)
     check_whole(stacks, "clock")
     assert any("read_clock" in stack and stack[-1].startswith("[ld-") for stack in stacks)

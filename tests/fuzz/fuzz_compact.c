@@ -10,13 +10,15 @@
 enum wrapping {
 	AS_STREAM,
 	AS_BLOCK_BODY, /* gets a header */
-	AS_COLUMNS,    /* a count and that many bytes for each column of each block */
+	AS_BLOCK_BODY_1,
+	AS_COLUMNS, /* a count and that many bytes for each column of each block */
 	WRAPPINGS,
 };
 
-static void wrap_body(GByteArray *stream, const uint8_t *body, size_t size)
+static void wrap_body(GByteArray *stream, enum gator_block_kind kind, const uint8_t *body,
+		      size_t size)
 {
-	fuzz_add_fixed(stream, BLOCK_FIRST | (sizeof(struct gator_block_header) + size) << 8, 4);
+	fuzz_add_fixed(stream, kind | (sizeof(struct gator_block_header) + size) << 8, 4);
 	fuzz_add_fixed(stream, crc32(0, body, size), 4);
 	fuzz_add(stream, body, size);
 }
@@ -56,7 +58,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (data[0] % WRAPPINGS == AS_STREAM)
 		fuzz_add(stream, data + 1, size - 1);
 	else if (data[0] % WRAPPINGS == AS_BLOCK_BODY)
-		wrap_body(stream, data + 1, size - 1);
+		wrap_body(stream, BLOCK_FIRST, data + 1, size - 1);
+	else if (data[0] % WRAPPINGS == AS_BLOCK_BODY_1)
+		wrap_body(stream, BLOCK_FIRST_1, data + 1, size - 1);
 	else
 		wrap_columns(stream, data + 1, size - 1);
 
@@ -101,10 +105,25 @@ static int seed_block(void *context, const void *block, size_t size)
 	return 0;
 }
 
+/* Nothing writes format 1, so this is the first block of a stored stream. */
+static void seed_format_1(GByteArray *seed)
+{
+	const size_t header = sizeof(struct gator_block_header);
+	g_autofree char *stream = NULL;
+	struct gator_error error;
+
+	if (!g_file_get_contents("tests/released/1/stream", &stream, NULL, NULL))
+		g_error("cannot read the stream in format 1");
+	fuzz_add_fixed(seed, AS_BLOCK_BODY_1, 1);
+	fuzz_add(seed, stream + header, gator_block_size((uint8_t *)stream, &error) - header);
+	fuzz_seed(seed);
+}
+
 void fuzz_make_seeds(void)
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 
+	seed_format_1(bytes);
 	for (uint64_t seed = 1; seed <= 3; seed++) {
 		struct gator_encoder *encoder = gator_encoder_new(seed_block, bytes);
 
