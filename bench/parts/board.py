@@ -15,6 +15,8 @@ from tests.lib.tools import Gator
 LENGTHS = (300, 1500)
 # While its PMU counts, QEMU is many times slower at each entry to the kernel.
 KERNEL_LENGTHS = (100, 400)
+# The kernel's own work varies by millions of instructions, too much to share among 300 samples.
+SYSCALL_LENGTHS_1KHZ = (100, 2100)
 MILLION = 1e6
 COUNTERS = {"two counters": True, "no counters": False}
 
@@ -42,6 +44,8 @@ def sampling(workload: str, rate: int, bench: Bench) -> Iterator[Row]:
         if in_full:
             recorders.update(local=emulated.local(rate, True), tcp=emulated.stream(rate, True, port))
         lengths = KERNEL_LENGTHS if workload in ("syscalls", "switches") else LENGTHS
+        if workload == "syscalls" and not in_full:
+            lengths = SYSCALL_LENGTHS_1KHZ
         costs = emulated.compare(bench, workload + " {}", lengths, recorders)
     check_samples(costs, rate)
 
