@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <strings.h>
 
+#include "protocol/frame.h"
 #include "protocol/wire.h"
 
 /* The ports of Arm's annotate library, when built for TCP. */
@@ -152,6 +153,8 @@ void gator_options_help(FILE *out)
 			 spell(flag, name), value[0] == '[' ? "" : " ", value);
 		fprintf(out, "  %-33s %s\n", usage, flag->help);
 	}
+	fprintf(out, "\nIt speaks protocol %d " GATOR_EXTENSIONS_PHRASE "%d.\n",
+		GATOR_PROTOCOL_VERSION, GATOR_EXTENSIONS_VERSION);
 }
 
 static int parse_port(struct gator_options *options, const char *value, struct gator_error *error)

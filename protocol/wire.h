@@ -59,6 +59,8 @@ enum gator_exit_field {
 };
 
 #define GATOR_EXTENSIONS_VERSION 2
+/* Before the version in `gatord --help`, where gator looks for it on a target. */
+#define GATOR_EXTENSIONS_PHRASE "with extensions "
 
 enum gator_feature {
 	GATOR_FEATURE_SESSION = 1, /* settings and side messages */

@@ -3,20 +3,23 @@
 
 #include <sys/utsname.h>
 
+#include "protocol/wire.h"
+
 /* The scripts' lines to us begin with this. Any others come from the user's login files. */
 #define MARK "gator-start "
+#define OUR_VERSION GATOR_EXTENSIONS_PHRASE G_STRINGIFY(GATOR_EXTENSIONS_VERSION) "."
 
 /*
  * Both scripts pass through the user's login shell, which may be csh or fish, in single quotes. So
  * they have no quote of that kind, backslash, newline or exclamation mark. Busybox runs them.
  */
 
-/* $1 is the other script, and $2 is empty or "sudo -n". Arm's gatord has no --stdio. */
+/* $1 is the other script, and $2 is empty or "sudo -n". Only our own version will do. */
 static const char find_script[] =
 	"echo; "
 	"for g in \"$(command -v gatord)\" /usr/local/bin/gatord /usr/sbin/gatord; do "
 	"  [ -x \"$g\" ] || continue; "
-	"  case $(\"$g\" --help 2>&1 </dev/null) in *--stdio*) "
+	"  case $(\"$g\" --help 2>&1 </dev/null) in *\"" OUR_VERSION "\"*) "
 	"    echo " MARK "run; exec $2 \"$g\" --stdio;; "
 	"  esac; "
 	"done; "

@@ -178,7 +178,7 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 	if (sizes[COLUMN_BITS] > end - *in)
 		return gator_fail(error, -EPROTO, "it is shorter than its columns");
 
-	at = gator_buffer_reserve(inflated, (int64_t)BLOCK_INFLATED_MAX - room + (end - *in) +
+	at = gator_buffer_reserve(inflated, (int64_t)BLOCK_INFLATED_MAX - room + 1 + (end - *in) +
 						    COLUMN_PADDING);
 	if (!at)
 		return gator_fail(error, -ENOMEM, "out of memory");
@@ -186,6 +186,7 @@ static int lay_out(struct gator_buffer *inflated, const uint8_t **in, const uint
 		columns->at[column] = at;
 		at += sizes[column];
 		columns->end[column] = at;
+		at += column == COLUMN_BYTES; /* zlib's spare byte */
 	}
 	memset(mempcpy(columns->at[COLUMN_BITS], *in, end - *in), 0, COLUMN_PADDING);
 	*in += sizes[COLUMN_BITS];

@@ -77,6 +77,12 @@ def test_arms_gatord_is_passed_over_and_a_missing_agent_is_named(start_target, t
     assert not target.litter()
 
 
+def test_an_installed_agent_of_another_version_is_passed_over(start_target, tmp_path):
+    old = script(tmp_path / "gatord", 'echo "--stdio, with extensions 1."; exit 1')
+    target, gator = start_target(old)
+    assert "page-faults" in gator("list", target.address).stdout
+
+
 @pytest.mark.parametrize("installed", [[], [AGENT]], ids=["copied", "installed"])
 def test_sudo_is_asked_not_to_prompt(start_target, tmp_path, installed):
     sudo = script(tmp_path / "sudo", '[ "$1" = -n ] && shift && echo sudo ran >&2 && exec "$@"')
