@@ -127,9 +127,9 @@ static int create_folder(struct run *run, struct gator_error *error)
 static int copy_image(struct gator_apc *apc, const char *path, struct gator_error *error)
 {
 	static const char *const reserved[] = {
-		GATOR_APC_COMPLETE, GATOR_APC_STATUS,	   GATOR_APC_COMMAND,
-		GATOR_APC_IMAGES,   GATOR_APC_SYMBOLS,	   GATOR_APC_JIT,
-		GATOR_APC_DATA,	    GATOR_APC_IMAGE_INDEX, GATOR_APC_KERNEL_INDEX,
+		GATOR_APC_COMPLETE,	GATOR_APC_STATUS, GATOR_APC_COMMAND, GATOR_APC_IMAGES,
+		GATOR_APC_SYMBOLS,	GATOR_APC_JIT,	  GATOR_APC_DATA,    GATOR_APC_IMAGE_INDEX,
+		GATOR_APC_KERNEL_INDEX, GATOR_APC_TRACE,  GATOR_APC_STACKS,  GATOR_APC_DRAFT,
 	};
 	const char *name = basename(path);
 	bool taken = !faccessat(gator_apc_folder(apc), name, F_OK, 0);
@@ -161,11 +161,7 @@ static void notice(struct gator_outlet *outlet, const char *text)
 
 static bool one_shot_full(const struct run *run)
 {
-	struct stat status;
-
-	return run->job.one_shot &&
-	       !fstatat(gator_apc_folder(run->apc), GATOR_APC_DATA, &status, 0) &&
-	       (uint64_t)status.st_size >= run->job.one_shot;
+	return run->job.one_shot && gator_apc_data_size(run->apc) >= run->job.one_shot;
 }
 
 static int capture(struct run *run, struct gator_loop *loop, struct gator_error *error)

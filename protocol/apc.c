@@ -33,6 +33,7 @@ struct gator_apc {
 	struct growing growing[GROWING_MAX];
 	size_t growing_count;
 	struct gator_buffer queue;
+	uint64_t data_size;	     /* with the queue */
 	int data_failure;	     /* a negative errno; nothing is written after one */
 	bool sync;		     /* whole files are synced as they are closed */
 	struct gator_syncer *syncer; /* for the growing ones; NULL without @sync */
@@ -203,11 +204,17 @@ int gator_apc_write(void *apc, const void *data, size_t size)
 {
 	struct gator_apc *writer = apc;
 
+	writer->data_size += size;
 	if (!writer->data_failure)
 		writer->data_failure = gator_buffer_append(&writer->queue, data, size);
 	if (gator_buffer_size(&writer->queue) >= QUEUE_MAX)
 		return write_queue(writer);
 	return writer->data_failure;
+}
+
+uint64_t gator_apc_data_size(const struct gator_apc *apc)
+{
+	return apc->data_size;
 }
 
 int gator_apc_flush(struct gator_apc *apc, struct gator_error *error)
@@ -218,13 +225,18 @@ int gator_apc_flush(struct gator_apc *apc, struct gator_error *error)
 	return fail_file(apc, GATOR_APC_DATA, error);
 }
 
+static struct growing *find_growing(struct gator_apc *apc, const char *name)
+{
+	for (size_t i = 0; i < apc->growing_count; i++)
+		if (!strcmp(apc->growing[i].name, name))
+			return &apc->growing[i];
+	return NULL;
+}
+
 static struct growing *open_growing(struct gator_apc *apc, const char *name)
 {
-	struct growing *file = apc->growing;
+	struct growing *file = apc->growing + apc->growing_count;
 
-	for (; file < apc->growing + apc->growing_count; file++)
-		if (!strcmp(file->name, name))
-			return file;
 	if (apc->growing_count == GROWING_MAX) {
 		errno = EMFILE;
 		return NULL;
@@ -240,11 +252,22 @@ static struct growing *open_growing(struct gator_apc *apc, const char *name)
 int gator_apc_append(struct gator_apc *apc, const char *name, const void *data, size_t size,
 		     struct gator_error *error)
 {
-	const struct growing *file = open_growing(apc, name);
+	const struct growing *file = find_growing(apc, name) ?: open_growing(apc, name);
 
 	if (!file || gator_write_all(file->fd, data, size) || sync_soon(apc, file->fd))
 		return fail_file(apc, name, error);
 	return 0;
+}
+
+void gator_apc_remove(struct gator_apc *apc, const char *name)
+{
+	struct growing *file = find_growing(apc, name);
+
+	if (!file)
+		return;
+	unlinkat(apc->folder, name, 0);
+	close(file->fd);
+	*file = apc->growing[--apc->growing_count];
 }
 
 static const char *part_name(const char *name, char part[PATH_MAX])

@@ -17,6 +17,7 @@
 #define GATOR_APC_KERNEL_INDEX "kernel.txt"
 #define GATOR_APC_TRACE "trace"
 #define GATOR_APC_STACKS "stacks"
+#define GATOR_APC_DRAFT "draft"
 /* Folders of files named by ID, in a capture and in the host's cache alike. */
 #define GATOR_APC_IMAGES "images"
 #define GATOR_APC_SYMBOLS "symbols"
@@ -62,6 +63,9 @@ const char *gator_apc_path(const struct gator_apc *apc);
  */
 int gator_apc_write(void *apc, const void *data, size_t size);
 
+/* How many bytes gator_apc_write() has taken. */
+uint64_t gator_apc_data_size(const struct gator_apc *apc);
+
 /* Writes out what is queued. Call it after each advance, and at least twice a second. */
 int gator_apc_flush(struct gator_apc *apc, struct gator_error *error);
 
@@ -73,6 +77,8 @@ int gator_apc_flush(struct gator_apc *apc, struct gator_error *error);
 /* Appends to one of the few files that grow during the capture. @name outlives the writer. */
 int gator_apc_append(struct gator_apc *apc, const char *name, const void *data, size_t size,
 		     struct gator_error *error);
+/* Removes such a file, in a capture that is not synced. */
+void gator_apc_remove(struct gator_apc *apc, const char *name);
 
 /*
  * Returns a descriptor, open for reading and writing, of a file that appears as @name only with

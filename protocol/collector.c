@@ -46,7 +46,7 @@ struct gator_collector {
 	struct item *items;
 	struct item **items_end;
 	size_t item_count;
-	struct gator_table urgent; /* by the hash of a gator_file */
+	struct gator_table urgent; /* by the sum of a gator_file's hash and time */
 	struct queue unsent;
 	struct queue sent;
 	unsigned int unnamed; /* files so far that had no build ID */
@@ -174,11 +174,12 @@ int gator_collector_add(struct gator_collector *collector, const struct gator_fi
 int gator_collector_demand(struct gator_collector *collector, const struct gator_file *file,
 			   const char **id)
 {
-	struct item *item = gator_table_get(&collector->urgent, file->hash);
+	uint64_t key = file->hash + file->since;
+	struct item *item = gator_table_get(&collector->urgent, key);
 
 	if (!item) {
 		item = add_file(collector, file);
-		if (!item || gator_table_set(&collector->urgent, file->hash, item))
+		if (!item || gator_table_set(&collector->urgent, key, item))
 			return -ENOMEM;
 		item->urgent = true;
 	}

@@ -23,7 +23,8 @@ struct gator_collector_options {
 	struct gator_apc *apc;
 	bool identities_only; /* gator_collector_finish() fetches nothing */
 	bool eager; /* contents are fetched while sampling, for names that are wanted at once */
-	bool all_mapped; /* for a recorder: it collects files that were mapped but not sampled */
+	bool name_mapped; /* for a recorder, as for its translator */
+	bool all_mapped;  /* with that: it collects files that were mapped but not sampled */
 	/* Queues a request for the agent. */
 	int (*send)(void *context, const struct gator_fetch_request *request);
 	/*

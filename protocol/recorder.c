@@ -56,6 +56,7 @@ struct gator_recorder *gator_recorder_new(const struct gator_collector_options *
 	struct gator_recorder *recorder = gator_alloc(sizeof(*recorder));
 	struct gator_translator_options translation = {
 		.extended = true,
+		.name_mapped = options->name_mapped,
 		.touch_mapped = options->all_mapped,
 		.write = write_frame,
 		.sampled = note_sampled,

@@ -35,6 +35,7 @@ struct gator_file *gator_file_get(struct gator_table *files, const struct gator_
 	file->major = mapping->major;
 	file->minor = mapping->minor;
 	file->kind = kind;
+	file->since = mapping->head.time;
 	file->hash = hash;
 	file->same_hash = first;
 	memcpy(file->path, mapping->path, path_size);

@@ -12,9 +12,10 @@ struct gator_file {
 	uint32_t major;
 	uint32_t minor;
 	uint32_t kind;	/* GATOR_MAPPING_FILE, _VDSO or _MODULE */
-	int32_t cookie; /* 0 until the translator names it */
+	int32_t cookie; /* 0 until the owner of the table numbers it */
 	bool sampled;	/* the translator has reported it */
 	uint32_t references;
+	uint64_t since; /* its first mapping's time, which tells it from an overwritten namesake */
 	uint64_t hash;
 	struct gator_file *same_hash;
 	char path[];

@@ -97,7 +97,8 @@ static int open_recorder(struct gator_saver *saver, const struct gator_record *f
 		.apc = saver->apc,
 		.identities_only = saver->options.no_symbols,
 		.eager = saver->options.observer && !saver->options.no_symbols,
-		.all_mapped = unwinds && saver->options.keep_stacks,
+		.name_mapped = unwinds,
+		.all_mapped = saver->options.keep_stacks,
 		.send = send_request,
 		.supply = supply,
 		.fetched = fetched,
@@ -115,8 +116,7 @@ static int open_recorder(struct gator_saver *saver, const struct gator_record *f
 				    !saver->options.path);
 	if (unwinds)
 		saver->unwinding =
-			gator_unwinding_new(saver->recorder, saver->apc, saver->options.sysroot,
-					    saver->options.keep_stacks);
+			gator_unwinding_new(saver->recorder, saver->apc, &saver->options);
 	return 0;
 }
 

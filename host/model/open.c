@@ -128,19 +128,30 @@ static int check_format(const struct gator_model *model, char *format, struct ga
 			  model->folder, GATOR_APC_FORMAT);
 }
 
-static int feed(void *model, const void *frame, size_t size, struct gator_error *error)
+struct reading {
+	struct gator_model *model;
+	uint64_t left; /* bytes */
+};
+
+static int feed(void *context, const void *frame, size_t size, struct gator_error *error)
 {
-	return gator_model_feed(model, frame, size, error);
+	struct reading *reading = context;
+
+	if (reading->left < sizeof(uint32_t) + size)
+		return 1;
+	reading->left -= sizeof(uint32_t) + size;
+	return gator_model_feed(reading->model, frame, size, error);
 }
 
-/* Takes @fd, which may be the -1 of a failed open. */
-static int read_data(struct gator_model *model, const char *path, int fd, struct gator_error *error)
+/* Takes @fd, which may be the -1 of a failed open, and reads @most bytes at most. */
+static int read_data(struct gator_model *model, const char *path, int fd, uint64_t most,
+		     struct gator_error *error)
 {
 	int status;
 
 	if (fd < 0)
 		return gator_fail_errno(error, "cannot open %s", path);
-	status = gator_frames_read(fd, feed, model, error);
+	status = gator_frames_read(fd, feed, &(struct reading){ model, most }, error);
 	close(fd);
 	if (status < 0)
 		return gator_fail(error, status, "%s: %s", path, error->text);
@@ -148,8 +159,26 @@ static int read_data(struct gator_model *model, const char *path, int fd, struct
 	return 0;
 }
 
-static int read_data_files(struct gator_model *model, struct gator_error *error)
+/* Returns the draft, open at its frames, which follow *@start bytes of the data file; or -1. */
+static int open_draft(const struct gator_model *model, const char *path, uint64_t *start)
 {
+	g_autofree char *data = g_build_filename(model->folder, GATOR_APC_DATA, NULL);
+	int fd = gator_open_regular(path);
+	struct stat status;
+
+	if (fd < 0 || (read(fd, start, sizeof(*start)) == sizeof(*start) && !stat(data, &status) &&
+		       (uint64_t)status.st_size >= *start))
+		return fd;
+	close(fd);
+	*start = UINT64_MAX;
+	return -1;
+}
+
+static int read_data_files(struct gator_model *model, bool marked, struct gator_error *error)
+{
+	g_autofree char *draft_path = g_build_filename(model->folder, GATOR_APC_DRAFT, NULL);
+	uint64_t most = UINT64_MAX;
+	int draft = marked ? -1 : open_draft(model, draft_path, &most);
 	int status = 0;
 
 	for (unsigned int i = 0; !status; i++) {
@@ -159,10 +188,16 @@ static int read_data_files(struct gator_model *model, struct gator_error *error)
 		if (fd < 0 && errno == ENOENT && i)
 			break;
 		if (fd < 0 && errno == ENOENT)
-			return gator_fail(error, -ENOENT, "%s is not a capture: it has no file %s",
-					  model->folder, GATOR_APC_DATA);
-		status = read_data(model, path, fd, error);
+			status =
+				gator_fail(error, -ENOENT, "%s is not a capture: it has no file %s",
+					   model->folder, GATOR_APC_DATA);
+		else
+			status = read_data(model, path, fd, most, error);
 	}
+	if (draft >= 0 && !status)
+		return read_data(model, draft_path, draft, UINT64_MAX, error);
+	if (draft >= 0)
+		close(draft);
 	return status;
 }
 
@@ -178,8 +213,8 @@ static int read_folder(struct gator_model *model, int data, struct gator_error *
 	status = status ?: read_document(model, "events.xml", GATOR_DOCUMENT_EVENTS, error);
 	status = status ?: read_document(model, "captured.xml", GATOR_DOCUMENT_CAPTURED, error);
 	status = status		  ?:
-			 data < 0 ? read_data_files(model, error) :
-				    read_data(model, model->folder, dup(data), error);
+			 data < 0 ? read_data_files(model, marked, error) :
+				    read_data(model, model->folder, dup(data), UINT64_MAX, error);
 	model->complete = marked && !model->cut && gator_store_of(model)->summarised;
 	return status;
 }
@@ -198,7 +233,8 @@ static bool all_stopped(const struct gator_model *model)
 
 static int read_bare_file(struct gator_model *model, const char *path, struct gator_error *error)
 {
-	int status = read_data(model, path, open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), error);
+	int status = read_data(model, path, open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), UINT64_MAX,
+			       error);
 
 	if (!status && !gator_store_of(model)->summarised)
 		return gator_fail(error, -EINVAL, "%s is not a capture: it holds no whole frame",

@@ -18,11 +18,17 @@
 
 #define CHUNK 65536
 
+/* What a file held from some time on. */
+struct content {
+	uint64_t since;
+	const char *id; /* or NULL */
+};
+
 struct replay {
 	int records;
 	int frames; /* -1 in the first pass, which only learns the files' IDs */
 	struct gator_search search;
-	GHashTable *ids; /* by the hash of a gator_file */
+	GHashTable *contents; /* a GArray in time order, by the hash of a gator_file */
 };
 
 static int write_frame(void *context, const void *data, size_t size)
@@ -35,17 +41,34 @@ static int write_frame(void *context, const void *data, size_t size)
 static int note_id(void *context, const struct gator_file *file, uint32_t pid)
 {
 	struct replay *replay = context;
-	void *id = g_hash_table_lookup(replay->search.image_ids, GINT_TO_POINTER(file->cookie));
+	GArray *contents = g_hash_table_lookup(replay->contents, &file->hash);
+	struct content content = {
+		file->since,
+		g_hash_table_lookup(replay->search.image_ids, GINT_TO_POINTER(file->cookie)),
+	};
 
 	(void)pid;
-	if (id)
-		g_hash_table_insert(replay->ids, g_memdup2(&file->hash, sizeof(file->hash)), id);
+	if (replay->frames >= 0)
+		return 0;
+	if (!contents) {
+		contents = g_array_new(FALSE, FALSE, sizeof(content));
+		g_hash_table_insert(replay->contents, g_memdup2(&file->hash, sizeof(file->hash)),
+				    contents);
+	}
+	if (!contents->len ||
+	    g_strcmp0(g_array_index(contents, struct content, contents->len - 1).id, content.id))
+		g_array_append_val(contents, content);
 	return 0;
 }
 
 static int identify(void *context, const struct gator_file *file, const char **id)
 {
-	*id = g_hash_table_lookup(((struct replay *)context)->ids, &file->hash);
+	const GArray *contents =
+		g_hash_table_lookup(((struct replay *)context)->contents, &file->hash);
+
+	for (guint i = 0; contents && i < contents->len; i++)
+		if (!i || g_array_index(contents, struct content, i).since <= file->since)
+			*id = g_array_index(contents, struct content, i).id;
 	return 0;
 }
 
@@ -71,6 +94,7 @@ static int run_pass(struct replay *replay, struct gator_error *error)
 {
 	const struct gator_translator_options translation = {
 		.extended = true,
+		.name_mapped = true,
 		.touch_mapped = true,
 		.write = write_frame,
 		.sampled = note_id,
@@ -115,13 +139,14 @@ int gator_kept_unwind(struct gator_model **model, const struct gator_symbol_opti
 		return errno == ENOENT ? 0 : gator_fail_errno(error, "cannot open %s", path);
 	gator_search_init(&replay.search, *model, options);
 	replay.search.options.no_inline = false;
-	replay.ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	replay.contents = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+						(GDestroyNotify)g_array_unref);
 
 	result = run_pass(&replay, error);
 	if (!result && (replay.frames = memfd_create("frames", MFD_CLOEXEC)) < 0)
 		result = gator_fail_errno(error, "no memory for its frames");
 	result = result ?: run_pass(&replay, error);
-	g_hash_table_unref(replay.ids);
+	g_hash_table_unref(replay.contents);
 	gator_search_clear(&replay.search);
 	result = result ?: gator_model_reopen(model, replay.frames, error);
 	if (replay.frames >= 0)

@@ -8,6 +8,7 @@
 #define QUEUE_LIMIT (256U << 20)
 /* Each keeps up to three files mapped. */
 #define OBJECTS_MAX 8192
+#define NO_OBJECT (-1)
 #define SAMPLE_WORDS (sizeof(struct gator_sample) / 8 + GATOR_CARRIED_MAX + 2 * GATOR_DEPTH_MAX)
 #define HORIZON_STREAM UINT64_MAX
 
@@ -23,7 +24,8 @@ struct gator_unwinder {
 	struct gator_unwinder_options options;
 	struct gator_model *model; /* only names the folder */
 	struct gator_search search;
-	struct gator_table objects; /* by the hash of a gator_file */
+	GPtrArray *objects;  /* a file's cookie is its object's place here, from 1 */
+	GHashTable *cookies; /* by ID and path */
 	GStringChunk *paths;
 	struct gator_tasks *tasks;
 	struct gator_stack_delta *delta;
@@ -34,24 +36,41 @@ struct gator_unwinder {
 	uint64_t sample[SAMPLE_WORDS];
 };
 
-static int open_object(struct gator_walker *walker, const struct gator_file *file,
-		       struct gator_object **object)
+/* Returns the cookie, or 0 if there are too many. */
+static int32_t find_object(struct gator_unwinder *unwinder, const struct gator_file *file,
+			   const char *id)
 {
-	struct gator_unwinder *unwinder = container_of(walker, struct gator_unwinder, walker);
+	g_autofree char *key = g_strconcat(id ?: "", " ", file->path, NULL);
+	int32_t cookie = GPOINTER_TO_INT(g_hash_table_lookup(unwinder->cookies, key));
 	struct gator_image image = { 0 };
-	const char *id = NULL;
 
-	*object = gator_table_get(&unwinder->objects, file->hash);
-	if (likely(*object) || unwinder->objects.count == OBJECTS_MAX)
-		return 0;
-	if (unwinder->options.identify(unwinder->options.context, file, &id) == -EAGAIN)
-		return unwinder->hurried ? 0 : -EAGAIN;
+	if (cookie || unwinder->objects->len == OBJECTS_MAX)
+		return cookie;
 	/* Without an ID, nothing shows that a file of that name is the one that ran. */
 	image.kind = file->kind == GATOR_MAPPING_VDSO ? GATOR_IMAGE_VDSO : GATOR_IMAGE_FILE;
 	image.kind = id ? image.kind : GATOR_IMAGE_UNNAMED;
 	image.name = g_string_chunk_insert_const(unwinder->paths, file->path);
-	*object = gator_object_new(&unwinder->search, &image, g_strdup(id));
-	gator_table_put(&unwinder->objects, file->hash, *object);
+	g_ptr_array_add(unwinder->objects,
+			gator_object_new(&unwinder->search, &image, g_strdup(id)));
+	cookie = (int32_t)unwinder->objects->len;
+	g_hash_table_insert(unwinder->cookies, g_steal_pointer(&key), GINT_TO_POINTER(cookie));
+	return cookie;
+}
+
+static int open_object(struct gator_walker *walker, struct gator_file *file,
+		       struct gator_object **object)
+{
+	struct gator_unwinder *unwinder = container_of(walker, struct gator_unwinder, walker);
+	const char *id = NULL;
+
+	if (unlikely(!file->cookie)) {
+		if (unwinder->options.identify(unwinder->options.context, file, &id) == -EAGAIN)
+			return unwinder->hurried ? 0 : -EAGAIN;
+		file->cookie = find_object(unwinder, file, id) ?: NO_OBJECT;
+		gator_tasks_retain(unwinder->tasks, file);
+	}
+	if (file->cookie != NO_OBJECT)
+		*object = unwinder->objects->pdata[file->cookie - 1];
 	return 0;
 }
 
@@ -104,6 +123,11 @@ int gator_unwinder_resume(struct gator_unwinder *unwinder, bool now)
 	return result;
 }
 
+bool gator_unwinder_waits(const struct gator_unwinder *unwinder)
+{
+	return gator_buffer_size(&unwinder->queue);
+}
+
 static int enqueue(struct gator_unwinder *unwinder, uint64_t stream,
 		   const struct gator_record *record)
 {
@@ -148,6 +172,8 @@ struct gator_unwinder *gator_unwinder_new(const struct gator_unwinder_options *o
 	unwinder->model = gator_model_new();
 	unwinder->model->folder = g_strdup(options->folder);
 	gator_search_init(&unwinder->search, unwinder->model, options->symbols);
+	unwinder->objects = g_ptr_array_new_with_free_func((GDestroyNotify)gator_object_free);
+	unwinder->cookies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	unwinder->paths = g_string_chunk_new(GATOR_PATH_MAX);
 	unwinder->tasks = gator_tasks_new();
 	unwinder->delta = gator_stack_delta_new(false);
@@ -158,12 +184,8 @@ struct gator_unwinder *gator_unwinder_new(const struct gator_unwinder_options *o
 
 void gator_unwinder_free(struct gator_unwinder *unwinder)
 {
-	uint32_t cursor = 0;
-	void *object;
-
-	while ((object = gator_table_next(&unwinder->objects, &cursor)))
-		gator_object_free(object);
-	gator_table_clear(&unwinder->objects);
+	g_ptr_array_unref(unwinder->objects);
+	g_hash_table_unref(unwinder->cookies);
 	gator_buffer_clear(&unwinder->queue);
 	gator_stack_delta_free(unwinder->delta);
 	gator_tasks_free(unwinder->tasks);

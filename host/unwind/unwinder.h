@@ -31,5 +31,6 @@ struct gator_sink *gator_unwinder_sink(struct gator_unwinder *unwinder);
 
 /* Hands on what no longer has to wait; or, with @now, everything. Fails as the sink does. */
 int gator_unwinder_resume(struct gator_unwinder *unwinder, bool now);
+bool gator_unwinder_waits(const struct gator_unwinder *unwinder);
 
 #endif

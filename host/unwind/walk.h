@@ -8,8 +8,8 @@
 
 struct gator_walker {
 	const struct gator_search *search;
-	/* Returns -EAGAIN while @file is on its way, or else 0 with NULL or its object. */
-	int (*open)(struct gator_walker *walker, const struct gator_file *file,
+	/* Returns -EAGAIN while @file is on its way, or else 0. Sets *object if there is one. */
+	int (*open)(struct gator_walker *walker, struct gator_file *file,
 		    struct gator_object **object);
 };
 

@@ -64,15 +64,17 @@ static int on_totals(struct gator_translator *translator, struct gator_translato
 				      GATOR_SWITCH_PREEMPT);
 }
 
-static int touch_mapped(struct gator_translator *translator, const struct gator_mapping *mapping)
+static int name_mapped(struct gator_translator *translator, const struct gator_mapping *mapping)
 {
 	const struct gator_process *process = gator_tasks_process(translator->tasks, mapping->pid);
 	const struct gator_range *range =
 		process && process->pid ? gator_process_find(process, mapping->start) : NULL;
 
-	return range && range->file ?
+	if (!range || !range->file)
+		return 0;
+	return translator->options.touch_mapped ?
 		       gator_translator_touch(translator, range->file, mapping->pid) :
-		       0;
+		       gator_translate_cookie(translator, range->file);
 }
 
 static int on_tasks(struct gator_translator *translator, struct gator_translator_cpu *cpu,
@@ -81,8 +83,8 @@ static int on_tasks(struct gator_translator *translator, struct gator_translator
 	int result = gator_tasks_apply(translator->tasks, record);
 
 	translator->recent = NULL;
-	if (!result && record->type == GATOR_RECORD_MAPPING && translator->options.touch_mapped)
-		return touch_mapped(translator, (const void *)record);
+	if (!result && record->type == GATOR_RECORD_MAPPING && translator->options.name_mapped)
+		return name_mapped(translator, (const void *)record);
 	if (result || record->type == GATOR_RECORD_MAPPING)
 		return result;
 	if (record->type == GATOR_RECORD_THREAD)

@@ -1,15 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Call stacks by tables, and what `--unwind auto` chooses, on this machine."""
 
+import os
 import platform
 import shutil
+import signal
+from collections import Counter
 
 import pytest
 
 from tests.lib import network
 from tests.lib.chains import CHAINS, CUT, NO_FRAME_POINTERS, check_deep, check_whole, own_frames
 from tests.lib.process import run, wait_until
-from tests.lib.recording import Relay
+from tests.lib.recording import ENDLESS, Relay
 
 SECRET = b"the stack's own secret"
 NO_TABLES = [*NO_FRAME_POINTERS, "-fno-asynchronous-unwind-tables"]
@@ -42,6 +45,22 @@ def test_a_stack_of_100_kb_is_whole_or_cut(record, program):
 def test_a_static_program_and_its_children_unwind(record, program):
     chain = program("chain", link="static", flags=NO_FRAME_POINTERS)
     check_whole(record("--", "sh", "-c", '"$0" sort 200 & "$0" sort 200; wait', chain), "sort")
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_an_overwritten_program_unwinds_by_its_new_tables(record, program, gator, tmp_path, keep):
+    old, new = (program("chain", link=link, flags=NO_FRAME_POINTERS) for link in ("static", "pie"))
+    identity = run(["readelf", "-n", old]).stdout.partition("Build ID: ")[2].split()[0]
+    script = f"""cd {tmp_path}; cp {old} app; ./app calls 300
+        until [ -e x.apc/images/{identity} ] && grep -qs {identity} x.apc/images.txt; do
+            sleep 0.1
+        done
+        cp {new} app; ./app sort 300"""
+    stacks = record(*["--keep-stacks"] * keep, "--unwind", "tables", "--", "sh", "-c", script)
+    if keep:
+        stacks = gator.folded(tmp_path / "x.apc", "--no-inline", "--sysroot", "/")
+    check_whole(stacks, "calls")
+    check_whole(stacks, "sort")
 
 
 def test_a_flight_recording_unwinds_after_its_start_has_gone(record, program, gator, tmp_path):
@@ -83,7 +102,7 @@ def test_kept_stacks_are_unwound_again_with_debug_files(record, program, gator, 
     check_whole(gator.folded(capture, "--no-inline", "--sysroot", tmp_path / "root"), "sort")
 
     check_whole(record("--sysroot", tmp_path / "root", "--", stripped, "sort", 200), "sort")
-    assert not (capture / "stacks").exists()
+    assert not (capture / "stacks").exists() and not (capture / "draft").exists()
     assert not any(SECRET in path.read_bytes() for path in capture.iterdir() if path.is_file())
 
 
@@ -124,6 +143,39 @@ def test_a_broken_link_keeps_what_was_unwound(gator, gatord, program, tmp_path):
         relay.cut()
         assert recorder.wait() == 1
     check_whole(gator.folded(capture, "--no-inline"), "sort")
+
+
+@pytest.mark.parametrize("fault", ["kill", "cut"])
+def test_samples_that_wait_for_an_image_survive(gator, gatord, program, tmp_path, fault):
+    capture, late = tmp_path / "x.apc", tmp_path / "late"
+    script = f"""{program("chain", flags=NO_FRAME_POINTERS)} sort 300; echo unwound
+        until [ -e {late} ]; do :; done; {program("split")} {ENDLESS}"""
+
+    def late_samples():
+        return Counter({stack: count for stack, count in gator.folded(capture).items()
+                        if stack[0].startswith("split")})
+
+    with (Relay(gatord("--allow-command").port) as relay,
+          gator.start("record", relay.address, "-o", capture, "-k", "--unwind", "tables", "--",
+                      "sh", "-c", script) as recorder):
+        recorder.wait_for("unwound")
+        wait_until(lambda: (capture / "images.txt").exists() and sum(
+            count for stack, count in gator.folded(capture).items()
+            if stack[0] == "sh" and CUT not in stack) > 300, "the shell's whole stacks")
+        relay.deaf = True
+        late.touch()
+        wait_until(lambda: late_samples().total() > 300, "samples of the late program")
+        if fault == "kill":
+            os.kill(recorder.pid, signal.SIGKILL)
+        relay.cut()
+        recorder.wait()
+    assert (capture / "draft").exists() == (fault == "kill")
+    check_whole(gator.folded(capture, "--no-inline"), "sort")
+    info, stacks = gator.info(capture), late_samples()
+    assert not info["complete"] and not info["damaged_frames"]
+    assert info["samples"] < 1.1 * info["duration_ns"] / 1e6, "some samples were read twice"
+    assert sum(count for stack, count in stacks.items()
+               if stack[1] == CUT and "split" in stack[-1]) > 250, stacks
 
 
 def test_the_smallest_ring_still_takes_samples(record, program):

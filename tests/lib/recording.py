@@ -60,6 +60,7 @@ class Relay:
         self.address = f"127.0.0.1:{self.port}"
         self.received = 0
         self.silent = False
+        self.deaf = False  # only what the host sends is dropped
         self.ends: list[socket.socket] = []
         threading.Thread(target=self._serve, args=(port,), daemon=True).start()
 
@@ -72,7 +73,7 @@ class Relay:
         with contextlib.suppress(OSError):
             while data := source.recv(65536):
                 self.received += len(data) * (source is self.ends[1])
-                if not self.silent:
+                if not self.silent and not (self.deaf and source is self.ends[0]):
                     sink.sendall(data)
             if not self.silent:
                 sink.shutdown(socket.SHUT_WR)
