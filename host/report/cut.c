@@ -52,18 +52,20 @@ static void explain(const struct gator_model *model)
 	const char *method = g_hash_table_lookup(model->attributes, GATOR_ATTRIBUTE_UNWIND);
 	const struct gator_metric *lost = gator_model_named(model, GATOR_LOST_STACKS);
 	int64_t count = lost ? gator_metric_total(lost, -1) : 0;
+	const char *opening = count ? "For any others, that" : "That";
 
 	if (count)
 		gator_say("  For %" PRId64 " samples, gatord fell too far behind to keep a copy of "
 			  "the stack. Record as root, or at a lower rate.",
 			  count);
-	else if (g_strcmp0(method, GATOR_UNWIND_NAME_TABLES))
-		gator_say(
-			"  That code has no frame pointers, or the stack is too deep. Record with "
-			"--unwind tables.");
+	if (g_strcmp0(method, GATOR_UNWIND_NAME_TABLES))
+		gator_say("  %s code has no frame pointers, or the stack is too deep. Record with "
+			  "--unwind tables.",
+			  opening);
 	else
-		gator_say("  That code has no unwind tables, or the stack is too deep. Record with "
-			  "its debug files in --sysroot.");
+		gator_say("  %s code has no unwind tables, or the stack is too deep. Record with "
+			  "its debug files in --sysroot.",
+			  opening);
 }
 
 void gator_section_cut(const struct gator_profile *profile, size_t limit)

@@ -154,7 +154,7 @@ bool gator_rule_from_cfi(const struct gator_search *search, const struct gator_s
 	for (int number = 0; number < 32; number++) {
 		enum gator_register known = gator_register_of(stop->object->machine, number);
 
-		if (known == GATOR_FP || known == GATOR_THUMB_FP)
+		if (known == GATOR_FP || known == GATOR_OTHER_FP)
 			locate(&evaluation, frame, number, &caller[known]);
 	}
 	caller[GATOR_PC] = caller[GATOR_LINK];

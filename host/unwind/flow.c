@@ -226,7 +226,7 @@ bool gator_rule_from_exit(const struct gator_stop *stop, bool near, struct gator
 /* The stack pointer at the function's start, by the registers at the end of @flow. */
 static struct gator_place first_sp(const struct gator_flow *flow)
 {
-	for (int i = GATOR_SP; i <= GATOR_THUMB_FP; i++)
+	for (int i = GATOR_SP; i <= GATOR_OTHER_FP; i++)
 		if (flow->places[i].kind == GATOR_PLACE_VALUE && flow->places[i].base == GATOR_SP)
 			return gator_place_add(gator_place_value(i, 0),
 					       -(int64_t)flow->places[i].offset);

@@ -12,7 +12,7 @@
 
 enum gator_register gator_register_of(int machine, uint64_t number)
 {
-	static const uint64_t x86[] = { 7, 6, UINT64_MAX, UINT64_MAX, 16 };
+	static const uint64_t x86[] = { 7, 6, 3, UINT64_MAX, 16 };
 	static const uint64_t arm[] = { 13, 11, 7, 14, 15 };
 	static const uint64_t arm64[] = { 31, 29, UINT64_MAX, 30, 32 };
 	const uint64_t *numbers = machine == EM_X86_64 ? x86 : machine == EM_ARM ? arm : arm64;

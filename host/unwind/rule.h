@@ -8,7 +8,7 @@
 enum gator_register {
 	GATOR_SP,
 	GATOR_FP,
-	GATOR_THUMB_FP,
+	GATOR_OTHER_FP, /* r7 in Thumb code; rbx, by which glibc's lazy binding finds its frame */
 	GATOR_LINK,
 	GATOR_PC,
 	GATOR_REGISTERS, /* also stands for any other register */

@@ -38,6 +38,14 @@ def test_the_default_gives_whole_stacks_without_frame_pointers(record, program, 
     check_whole(record("--", program("chain", flags=NO_FRAME_POINTERS), mode, 300), mode)
 
 
+def test_lazy_binding_unwinds(record, program):
+    chain = program("chain", flags=[*NO_FRAME_POINTERS, "-Wl,-z,lazy"])
+    stacks = record("--unwind", "tables", "--", "env", "LD_BIND_NOT=1", chain, "clock", 300)
+    check_whole(stacks, "clock")
+    assert sum(count for stack, count in stacks.items() if "read_clock" in stack
+               and any("ld-" in frame or "_dl_" in frame for frame in stack)) > 20, stacks
+
+
 def test_a_stack_of_100_kb_is_whole_or_cut(record, program):
     check_deep(record("--", program("chain", flags=NO_FRAME_POINTERS), "deep", 100))
 
