@@ -113,6 +113,7 @@ static struct item *add_file(struct gator_collector *collector, const struct gat
 	item->request.major = file->major;
 	item->request.minor = file->minor;
 	item->request.inode = file->inode;
+	item->request.since = file->since;
 	/* A module's name becomes a word of the kernel index. */
 	for (size_t i = 0;
 	     object != GATOR_FETCH_FILE && i < GATOR_FETCH_NAME_SIZE - 1 && file->path[i]; i++)

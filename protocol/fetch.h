@@ -35,6 +35,7 @@ struct gator_fetch_request {
 	uint32_t major;
 	uint32_t minor;
 	uint64_t inode;
+	uint64_t since; /* the time of the mapping at which the host took the file for new */
 	char name[GATOR_FETCH_NAME_SIZE]; /* NUL-padded */
 };
 

@@ -44,7 +44,7 @@ static int note_mapping(struct gator_fetch *fetch, const struct gator_mapping *m
 	if (mapping->kind == GATOR_MAPPING_VDSO)
 		gator_vdsos_note(&fetch->vdsos, mapping);
 	if ((mapping->kind != GATOR_MAPPING_FILE && mapping->kind != GATOR_MAPPING_PROGRAM) ||
-	    !gator_images_note(fetch->images, mapping))
+	    !gator_images_note(fetch->images, mapping, time))
 		return 0;
 	gator_record_init(&changed.head, GATOR_RECORD_CHANGED, sizeof(changed), 0, time);
 	return gator_sink_put(fetch->next, stream, &changed.head);

@@ -20,6 +20,7 @@
 #define HOLD_NS (5 * GATOR_NS_PER_S)
 #define ASKED_MAX 8192
 #define ASKED_HELD_MAX 256
+#define OVERWRITTEN "it was overwritten during the capture"
 
 struct image {
 	uint64_t inode;
@@ -32,7 +33,8 @@ struct image {
 	char *path;
 
 	uint64_t first_time;
-	int held; /* or -1 */
+	uint64_t renewed; /* what was mapped before this time has been overwritten */
+	int held;	  /* or -1 */
 	bool asked;
 	bool answered;		 /* a host has been told of it, or refused, since it last changed */
 	struct timespec written; /* as it was then; zero after a refusal */
@@ -189,20 +191,51 @@ static bool is_as_answered(const struct image *image)
 	return same;
 }
 
+/*
+ * Whether the content is newer than the mapping: the file was overwritten, or its inode reused. A
+ * time in the future says only that the board's clock is wrong.
+ */
+static bool has_changed(const struct stat *status, const struct image *image)
+{
+	int64_t mapping_age = (int64_t)(gator_now() - image->time);
+	struct timespec now;
+	double age;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	age = ((double)now.tv_sec - (double)status->st_mtim.tv_sec) * GATOR_NS_PER_S +
+	      (double)(now.tv_nsec - status->st_mtim.tv_nsec);
+	return age >= 0 && age < (double)mapping_age;
+}
+
+/* Every exec pays for this, so it does not look into other mount namespaces. */
+static bool is_rewritten(const struct image *image)
+{
+	struct stat status;
+
+	return image->path &&
+	       !(image->held >= 0 ? fstat(image->held, &status) : stat(image->path, &status)) &&
+	       status.st_ino == image->inode && has_changed(&status, image);
+}
+
 /* Without memory a file goes unnoted, which costs its names but not the capture. */
-bool gator_images_note(struct gator_images *images, const struct gator_mapping *mapping)
+bool gator_images_note(struct gator_images *images, const struct gator_mapping *mapping,
+		       uint64_t time)
 {
 	dev_t device = makedev(mapping->major, mapping->minor);
 	struct image *image = gator_table_get(&images->table, key_of(device, mapping->inode));
-	bool is_new = !image;
+	bool is_new = !image, rewritten;
 
 	if (is_new)
 		image = add_image(images, device, mapping->inode);
 	if (!image || image->inode != mapping->inode)
 		return false;
 	/* A later mapping, on a CPU that was read first, may have found the change already. */
+	rewritten = mapping->head.time < image->time ? mapping->head.time < image->renewed :
+						       is_rewritten(image);
+	if (rewritten)
+		image->renewed = time;
 	if (mapping->head.time < image->time)
-		return image->asked && !image->answered;
+		return rewritten || (image->asked && !image->answered);
 	if (!image->path || strcmp(image->path, mapping->path) != 0) {
 		free(image->path);
 		image->path = strdup(mapping->path);
@@ -219,7 +252,7 @@ bool gator_images_note(struct gator_images *images, const struct gator_mapping *
 	if (is_new)
 		return images->asked_count == ASKED_MAX;
 	if (!image->answered || !image->path || is_as_answered(image))
-		return false;
+		return rewritten;
 	image->answered = false;
 	return true;
 }
@@ -230,22 +263,6 @@ int gator_reopen(int held)
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", held);
 	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-/*
- * Whether the content is newer than the mapping: the file was overwritten, or its inode reused. A
- * time in the future says only that the board's clock is wrong.
- */
-static bool has_changed(const struct stat *status, const struct image *image)
-{
-	int64_t mapping_age = (int64_t)(gator_now() - image->time);
-	struct timespec now;
-	double age;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	age = ((double)now.tv_sec - (double)status->st_mtim.tv_sec) * GATOR_NS_PER_S +
-	      (double)(now.tv_nsec - status->st_mtim.tv_nsec);
-	return age >= 0 && age < (double)mapping_age;
 }
 
 /* An image that was asked for stays in the table and, up to a limit, stays held. */
@@ -275,6 +292,8 @@ int gator_images_open(struct gator_images *images, const struct gator_fetch_requ
 
 	if (!image || image->inode != request->inode || !image->path)
 		return gator_fail(error, -EPERM, "this capture did not see it mapped");
+	if (request->verb == GATOR_FETCH_IDENTIFY && request->since < image->renewed)
+		return gator_fail(error, -ESTALE, OVERWRITTEN);
 	image->answered = true;
 	image->written = (struct timespec){ 0 };
 	held = image->held >= 0 ? image->held : hold(image);
@@ -290,7 +309,7 @@ int gator_images_open(struct gator_images *images, const struct gator_fetch_requ
 		return fd;
 	if (fstat(fd, &status) || has_changed(&status, image)) {
 		close(fd);
-		return gator_fail(error, -ESTALE, "it was overwritten during the capture");
+		return gator_fail(error, -ESTALE, OVERWRITTEN);
 	}
 	image->written = status.st_ctim;
 	return fd;

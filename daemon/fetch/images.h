@@ -19,8 +19,12 @@ struct gator_images *gator_images_new(void);
 /* Takes NULL. */
 void gator_images_free(struct gator_images *images);
 
-/* Takes a FILE or PROGRAM mapping. Returns whether the file may differ from when last asked for. */
-bool gator_images_note(struct gator_images *images, const struct gator_mapping *mapping);
+/*
+ * Takes a FILE or PROGRAM mapping. Returns whether the file may differ from what a host takes it
+ * for, which the caller then says in a record that bears @time.
+ */
+bool gator_images_note(struct gator_images *images, const struct gator_mapping *mapping,
+		       uint64_t time);
 /* Lets go of the files that nobody has asked for in time. */
 void gator_images_expire(struct gator_images *images, uint64_t now);
 

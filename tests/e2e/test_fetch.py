@@ -58,6 +58,15 @@ def test_a_program_that_is_overwritten_between_runs_has_its_new_names(gator, rec
     assert totals(gator, "run.apc")["sixty"]
 
 
+def test_a_flight_recording_does_not_give_an_old_program_the_new_ones_names(gator, program):
+    shutil.copy(program("deep"), "app")
+    done = gator("record", "-o", "run.apc", "-k", "--ring", 60, "--unwind", "fp", "--", "sh", "-c",
+                 f"./app 1000; cp {program('split')} app; ./app 500")
+    names = totals(gator, "run.apc")
+    assert names["sixty"] > 10 and names["[app]"] > 10, names
+    assert "overwritten" in done.stderr
+
+
 def test_jit_code_keeps_its_names(gator, record, program):
     pid = record(program("jit"), 2000).stdout.split()[-1]
     os.unlink(f"/tmp/perf-{pid}.map")

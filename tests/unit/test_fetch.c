@@ -248,6 +248,27 @@ START_TEST(a_change_between_runs_is_told_once)
 }
 END_TEST
 
+START_TEST(an_old_cookie_does_not_get_the_new_identity)
+{
+	g_autofree struct gator_file *old = run_copy("app");
+	g_autofree struct gator_file *new = describe("app");
+	g_autofree char *id = program_id();
+	g_autofree char *index = g_strdup_printf("3 %s\n", id);
+
+	old->since = gator_now();
+	g_usleep(20000);
+	copy(PROGRAM, "app");
+	map(new);
+	new->since = gator_now();
+	map(new);
+	ck_assert_uint_eq(changes, 1);
+	ck_assert(!gator_collector_add(collector, old) && !gator_collector_add(collector, new));
+	exchange();
+	scratch_expect("c.apc/images.txt", index);
+	ck_assert_ptr_nonnull(strstr(reasons->str, "overwritten"));
+}
+END_TEST
+
 START_TEST(only_elf_files_that_were_seen_mapped_are_given_out)
 {
 	g_autofree struct gator_file *unseen = describe(PROGRAM);
@@ -380,6 +401,7 @@ Suite *test_suite(void)
 	tcase_add_test(tests, ids_are_saved_at_once_and_each_image_is_read_once_at_the_end);
 	tcase_add_test(tests, a_replaced_file_is_still_fetched);
 	tcase_add_test(tests, an_overwritten_file_is_not_passed_off);
+	tcase_add_test(tests, an_old_cookie_does_not_get_the_new_identity);
 	tcase_add_test(tests, a_change_between_runs_is_told_once);
 	tcase_add_test(tests, only_elf_files_that_were_seen_mapped_are_given_out);
 	tcase_add_test(tests, an_unwinder_gets_an_image_during_the_capture);
