@@ -186,6 +186,24 @@ def test_samples_that_wait_for_an_image_survive(gator, gatord, program, tmp_path
                if stack[1] == CUT and "split" in stack[-1]) > 250, stacks
 
 
+def test_a_draft_is_read_as_far_as_it_is_sound(record, program, gator, tmp_path):
+    record("--", program("chain", flags=NO_FRAME_POINTERS), "sort", 300)
+    capture = tmp_path / "x.apc"
+    data, whole = (capture / "0000000000").read_bytes(), gator.info(capture)["samples"]
+    start = 4 + int.from_bytes(data[:4], "little")
+    draft = start.to_bytes(8, "little") + data[start:]
+
+    def samples_with(content):
+        (capture / "draft").write_bytes(content)
+        return gator.info(capture)["samples"]
+
+    assert samples_with(draft[:8]) == whole
+    (capture / "complete").unlink()
+    assert samples_with(draft) == samples_with(draft[:7]) == whole
+    assert samples_with((len(data) + 1).to_bytes(8, "little") + data[start:]) == whole
+    assert samples_with(draft[:len(draft) // 2]) < whole
+
+
 def test_the_smallest_ring_still_takes_samples(record, program):
     stacks = record("-Z", 1, "--", program("chain", flags=NO_FRAME_POINTERS), "sort", 200)
     assert any("compare" in stack for stack in stacks)
