@@ -8,7 +8,7 @@ import pytest
 
 from tests.lib.paths import ROOT
 from tests.lib.process import run
-from tests.lib.ssh_target import SshTarget
+from tests.lib.ssh_target import SshTarget, is_possible
 from tests.lib.tools import Gator
 
 AGENT = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
@@ -35,7 +35,7 @@ def test_records_and_reports(prefix, program, tmp_path):
     assert "gatord" in run([prefix / f"lib/gator/agents/{AGENT}/gatord", "--version"]).stdout
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="needs root for a mount namespace")
+@pytest.mark.skipif(not is_possible(), reason="needs a mount namespace")
 def test_ssh_finds_the_static_agent(prefix, program, tmp_path):
     with SshTarget(tmp_path, [program("split", link="static")]) as target:
         gator = Gator(prefix / "bin/gator", cwd=tmp_path, env=target.environment)

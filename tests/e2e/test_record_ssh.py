@@ -13,14 +13,14 @@ from tests.lib.paths import BUILD, GATOR
 from tests.lib.process import Background, free_port, run, wait_until
 from tests.lib.recording import (AWKWARD_WORDS, ENDLESS, Relay, descendants, totals,
                                  wait_for_samples, wait_until_gone)
-from tests.lib.ssh_target import SshTarget
+from tests.lib.ssh_target import SshTarget, is_possible
 from tests.lib.tools import Gator
 
 ARCH = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine())
 AGENT = BUILD / f"{ARCH}/gatord"
 
 pytestmark = pytest.mark.skipif(
-    not ARCH or run(["unshare", "--mount", "true"], None).returncode != 0,
+    not ARCH or not is_possible(),
     reason="needs a static agent for this machine, and root for a mount namespace")
 
 

@@ -32,6 +32,11 @@ exec dropbear -F -E -s -r key -P "$1/pid" -p "127.0.0.1:$2"
 """
 
 
+def is_possible() -> bool:
+    """It takes root, and fails in a chroot that is no mount point."""
+    return run(["unshare", "--mount", "true"], None).returncode == 0
+
+
 def make_keys(folder: Path) -> dict[str, str]:
     """Makes a server's `key` and a client's `id`. Returns an environment whose ssh uses that."""
     run(["dropbearkey", "-t", "ed25519", "-f", folder / "key"])
