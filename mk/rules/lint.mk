@@ -13,7 +13,7 @@ LINT_SHELL = $(shell grep -lIE '^(#!/bin/(ba|busybox )?sh|# shellcheck shell=)' 
 
 .PHONY: format lint lint-steps lint-format lint-tidy lint-shell lint-python
 format:
-	@clang-format -i $(LINT_C) </dev/null
+	@$(if $(LINT_C),clang-format -i $(LINT_C))
 
 lint:
 	@tools/install-packages lint board arm64
