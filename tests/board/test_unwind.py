@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from tests.lib.chains import CHAINS, NO_FRAME_POINTERS, check_deep, check_whole, own_frames
+from tests.lib.chains import (CHAINS, NO_FRAME_POINTERS, check_deep, check_whole, own_frames,
+                              unwound)
 from tests.lib.process import run
 from tests.lib.programs import TOOLCHAINS, build
 
@@ -47,7 +48,7 @@ def record(board, tmp_path_factory):
                 gator("record", boot.address, "-o", capture, "--force", "--sysroot", scratch,
                       "--source", source, "-k", *launch, f"/mnt/{name}", mode,
                       milliseconds)
-                stacks = gator.folded(capture, "--no-inline", "--sysroot", scratch)
+                stacks = unwound(gator, capture, "--sysroot", scratch)
                 if sum(count for stack, count in stacks.items() if own_frames(stack)) >= 100:
                     break
             return stacks

@@ -10,7 +10,8 @@ from collections import Counter
 import pytest
 
 from tests.lib import network
-from tests.lib.chains import CHAINS, CUT, NO_FRAME_POINTERS, check_deep, check_whole, own_frames
+from tests.lib.chains import (CHAINS, CUT, NO_FRAME_POINTERS, check_deep, check_whole, own_frames,
+                              unwound)
 from tests.lib.process import run, wait_until
 from tests.lib.recording import ENDLESS, Relay
 
@@ -23,7 +24,7 @@ only_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="is about x
 def record(gator, tmp_path):
     def record(*arguments):
         gator("record", "-o", tmp_path / "x.apc", "--force", "-k", *arguments)
-        return gator.folded(tmp_path / "x.apc", "--no-inline")
+        return unwound(gator, tmp_path / "x.apc")
     return record
 
 
@@ -66,7 +67,7 @@ def test_an_overwritten_program_unwinds_by_its_new_tables(record, program, gator
         cp {new} app; ./app sort 300"""
     stacks = record(*["--keep-stacks"] * keep, "--unwind", "tables", "--", "sh", "-c", script)
     if keep:
-        stacks = gator.folded(tmp_path / "x.apc", "--no-inline", "--sysroot", "/")
+        stacks = unwound(gator, tmp_path / "x.apc", "--sysroot", "/")
     check_whole(stacks, "calls")
     check_whole(stacks, "sort")
 
@@ -107,7 +108,7 @@ def test_kept_stacks_are_unwound_again_with_debug_files(record, program, gator, 
     stacks = record("--keep-stacks", "--", stripped, "sort", 200)
     assert {stack[1] for stack in stacks if "fifth" in stack} == {CUT}
     assert f"end in {stripped}" in gator("report", capture).stdout
-    check_whole(gator.folded(capture, "--no-inline", "--sysroot", tmp_path / "root"), "sort")
+    check_whole(unwound(gator, capture, "--sysroot", tmp_path / "root"), "sort")
 
     check_whole(record("--sysroot", tmp_path / "root", "--", stripped, "sort", 200), "sort")
     assert not (capture / "stacks").exists() and not (capture / "draft").exists()
@@ -128,7 +129,7 @@ def test_stack_contents_cross_a_network_only_when_asked_for(gator, gatord, progr
             assert method(capture) == "checked"
             assert all(stack[1] == CUT for stack in gator.folded(capture) if "fifth" in stack)
             gator("record", address, "--unwind", "tables", *command)
-    check_whole(gator.folded(capture, "--no-inline"), "sort")
+    check_whole(unwound(gator, capture), "sort")
 
 
 def test_a_local_capture_gets_frame_pointers(gator, program, tmp_path):
@@ -150,7 +151,7 @@ def test_a_broken_link_keeps_what_was_unwound(gator, gatord, program, tmp_path):
                    and gator.info(capture)["samples"] > 300, "samples")
         relay.cut()
         assert recorder.wait() == 1
-    check_whole(gator.folded(capture, "--no-inline"), "sort")
+    check_whole(unwound(gator, capture), "sort")
 
 
 @pytest.mark.parametrize("fault", ["kill", "cut"])
@@ -178,7 +179,7 @@ def test_samples_that_wait_for_an_image_survive(gator, gatord, program, tmp_path
         relay.cut()
         recorder.wait()
     assert (capture / "draft").exists() == (fault == "kill")
-    check_whole(gator.folded(capture, "--no-inline"), "sort")
+    check_whole(unwound(gator, capture), "sort")
     info, stacks = gator.info(capture), late_samples()
     assert not info["complete"] and not info["damaged_frames"]
     assert info["samples"] < 1.1 * info["duration_ns"] / 1e6, "some samples were read twice"
@@ -213,4 +214,4 @@ def test_no_symbols_leaves_no_image_behind(gator, program, tmp_path):
     chain, capture = program("chain", flags=NO_FRAME_POINTERS), tmp_path / "x.apc"
     gator("record", "-o", capture, "-k", "--no-symbols", "--", chain, "sort", 200)
     assert not list(capture.glob("images/*"))
-    check_whole(gator.folded(capture, "--no-inline"), "sort")
+    check_whole(unwound(gator, capture), "sort")

@@ -3,6 +3,9 @@
 
 import re
 from collections import Counter
+from pathlib import Path
+
+from tests.lib.tools import Gator
 
 CUT = "[cut stack]"
 NO_FRAME_POINTERS = ["-fomit-frame-pointer"]
@@ -23,6 +26,14 @@ TRUE = re.compile("(main )?(first (second (compare (fourth (fifth )?)?)?|"
 
 def own_frames(stack: tuple[str, ...]) -> str:
     return " ".join(frame for frame in stack[1:] if frame in OWN)
+
+
+def unwound(gator: Gator, capture: Path, *arguments: object) -> Counter[tuple[str, ...]]:
+    """The capture's stacks, less a cut one for each copy that a starved gatord says it dropped."""
+    stacks = gator.folded(capture, "--no-inline", *arguments)
+    dropped = gator.info(capture)["counters"].get("gator_lost_stacks", 0)
+    cut = [stack for stack in stacks.elements() if CUT in stack and own_frames(stack)]
+    return stacks - Counter(cut[:dropped])
 
 
 def check_whole(stacks: Counter[tuple[str, ...]], mode: str) -> None:
