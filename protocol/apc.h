@@ -77,7 +77,7 @@ int gator_apc_flush(struct gator_apc *apc, struct gator_error *error);
 /* Appends to one of the few files that grow during the capture. @name outlives the writer. */
 int gator_apc_append(struct gator_apc *apc, const char *name, const void *data, size_t size,
 		     struct gator_error *error);
-/* Removes such a file, in a capture that is not synced. */
+/* Removes such a file, if there is one, in a capture that is not synced. */
 void gator_apc_remove(struct gator_apc *apc, const char *name);
 
 /*

@@ -16,8 +16,7 @@ struct gator_translator_options {
 	bool extended;
 	/* For gatorfs, whose reader supplies the Proc frames. */
 	bool without_proc;
-	/* A process's file gets its cookie when it is mapped, so cookies do not depend on stacks.
-	 */
+	/* A process's file gets its cookie when mapped, so cookies do not depend on stacks. */
 	bool name_mapped;
 	bool touch_mapped; /* with that: it counts as sampled too */
 	/* Takes one whole frame with its prefix. Every advance writes out all open frames. */

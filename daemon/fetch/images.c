@@ -223,18 +223,18 @@ bool gator_images_note(struct gator_images *images, const struct gator_mapping *
 {
 	dev_t device = makedev(mapping->major, mapping->minor);
 	struct image *image = gator_table_get(&images->table, key_of(device, mapping->inode));
-	bool is_new = !image, rewritten;
+	bool is_new = !image, overtaken, rewritten;
 
 	if (is_new)
 		image = add_image(images, device, mapping->inode);
 	if (!image || image->inode != mapping->inode)
 		return false;
 	/* A later mapping, on a CPU that was read first, may have found the change already. */
-	rewritten = mapping->head.time < image->time ? mapping->head.time < image->renewed :
-						       is_rewritten(image);
+	overtaken = mapping->head.time < image->time;
+	rewritten = overtaken ? mapping->head.time < image->renewed : is_rewritten(image);
 	if (rewritten)
 		image->renewed = time;
-	if (mapping->head.time < image->time)
+	if (overtaken)
 		return rewritten || (image->asked && !image->answered);
 	if (!image->path || strcmp(image->path, mapping->path) != 0) {
 		free(image->path);

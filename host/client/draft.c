@@ -110,8 +110,7 @@ int gator_draft_settle(struct gator_draft *draft, bool behind)
 	int result = 0;
 
 	if (!behind) {
-		if (draft->saved)
-			gator_apc_remove(draft->apc, GATOR_APC_DRAFT);
+		gator_apc_remove(draft->apc, GATOR_APC_DRAFT);
 		draft->saved = false;
 		draft->start = gator_apc_data_size(draft->apc);
 	} else if (size) {

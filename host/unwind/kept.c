@@ -48,8 +48,6 @@ static int note_id(void *context, const struct gator_file *file, uint32_t pid)
 	};
 
 	(void)pid;
-	if (replay->frames >= 0)
-		return 0;
 	if (!contents) {
 		contents = g_array_new(FALSE, FALSE, sizeof(content));
 		g_hash_table_insert(replay->contents, g_memdup2(&file->hash, sizeof(file->hash)),
@@ -97,7 +95,7 @@ static int run_pass(struct replay *replay, struct gator_error *error)
 		.name_mapped = true,
 		.touch_mapped = true,
 		.write = write_frame,
-		.sampled = note_id,
+		.sampled = replay->frames < 0 ? note_id : NULL,
 		.context = replay,
 	};
 	struct gator_translator *translator = gator_translator_new(&translation);
